@@ -1,6 +1,7 @@
 """Named arrays in one file: what is slow to work out and safe to lose. Never a pickle."""
 
 import os
+import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 
 from core.errors import SetupError
 
+VERSION = 1  # raise it with any change of code that alters what a cached file would hold
+
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -21,11 +24,20 @@ def key(*parts: object) -> str:
     return sha256(ascii(parts).encode()).hexdigest()[:20]
 
 
-def source_version(*patterns: str) -> str:
-    """Changes with these files of `core`, so that no edit to code or data leaves a cache stale."""
+def data_version(*patterns: str) -> str:
+    """Changes with VERSION and with what these data files of `core` hold, comments aside."""
     core = Path(__file__).parent
     files = (file for pattern in patterns for file in sorted(core.glob(pattern)))
-    return key([sha256(file.read_bytes()).digest() for file in files])
+    return key(VERSION, *map(_content, files))
+
+
+def _content(file: Path) -> object:
+    if file.suffix == ".npz":
+        return sha256(file.read_bytes()).digest()
+    text = file.read_text(encoding="utf-8")
+    if file.suffix == ".toml":
+        return tomllib.loads(text)
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
 
 
 def load(path: Path, prefix: str | tuple[str, ...] = "") -> Arrays | None:

@@ -23,7 +23,7 @@ _DEFAULT_FROM = 0.1
 _NOTABLE = 0.2  # of the foreign texts: a rarer guess is more likely a mistake
 _TRIED_TEXTS = 100
 _KEPT_FILES = 12
-_SOURCES = ("routing.py", "text/*.py", "languages/others.txt", "languages/*/language.toml")
+_DATA = ("languages/others.txt", "languages/*/language.toml")
 
 Texts = dict[str, list[str]]  # by language; "" for the texts that name none
 
@@ -49,7 +49,7 @@ class LanguageRouter:
     def open(cls, knowledge: Knowledge, cache_dir: Path) -> Self:
         knowledge = _switched_on(knowledge)
         shipped = shipped_profiles(_texts(starter_entries()), cache_dir)
-        version = cache.source_version(*_SOURCES), len(shipped["keys"])
+        version = cache.data_version(*_DATA), len(shipped["keys"])
         named = [entry.language for entry in knowledge.entries]
         key = cache.key(version, knowledge.languages, named, _texts(knowledge.entries))
         path = cache_dir / f"languages-{key}.npz"

@@ -63,8 +63,7 @@ class AdaptableEncoder:
 
     def _lower_graph(self) -> Path | bytes:
         """Built once, or at each start where the folder is read-only."""
-        version = cache.source_version("encoders/bert.py")
-        key = cache.key(self.fingerprint, self.trained_layers, version)
+        key = cache.key(self.fingerprint, self.trained_layers, cache.VERSION)
         path = self._folder / f"lower-{key}.onnx"
         if path.is_file():
             return path

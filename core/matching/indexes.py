@@ -24,7 +24,7 @@ from core.verdict import Method
 
 _KEPT_FILES = 12  # for each language
 _TRIED_BASES = 4
-_SOURCES = ("encoders/*.py", "matching/*.py", "matching/*.txt", "starter/*.npz", "text/*.py")
+_DATA = ("matching/*.txt", "starter/*.npz")
 
 
 class Opened(NamedTuple):
@@ -50,11 +50,12 @@ def open_index(
     second = encoder and encoder.second
     models = (encoder and encoder.fingerprint, second and (second.fingerprint, second.adapts))
     taught_by = teacher and teacher.encoder.fingerprint
-    sources = cache.source_version(*_SOURCES)
-    version = cache.key(sources, language.fingerprint, method, models, taught_by)
+    version = cache.key(cache.data_version(*_DATA), language.fingerprint, method, models, taught_by)
     entries = (in_language(entry, language) for entry in knowledge.entries)
     content = [(entry.phrasings, entry.answer, entry.not_for) for entry in entries]
-    key = cache.key(content, knowledge.lexicon, knowledge.out_of_scope, teacher and teacher.texts)
+    lexicon = parse_lexicon(knowledge.lexicon)
+    listed = (lexicon.spellings, lexicon.synonyms, sorted(lexicon.terms))
+    key = cache.key(content, listed, knowledge.out_of_scope, teacher and teacher.texts)
     prefix = f"faq-{cache.key(language.code)[:6]}"
     path = cache_dir / f"{prefix}-{version}-{key}.npz"
     hasty = path.with_stem(f"{path.stem}-quick")
@@ -81,7 +82,6 @@ def open_index(
         arrays = cache.load_or_build(path, lambda: build(Corpus.read(knowledge, language)))
     cache.prune(hasty if provisional else path, f"{prefix}-*.npz", _KEPT_FILES)
 
-    lexicon = parse_lexicon(knowledge.lexicon)
     terms = listed_terms(lexicon, language)
     unrespelt = replace(lexicon, terms=lexicon.terms | {(term,) for term in terms})
     normalizer = Normalizer(cache.part("normalizer", arrays), unrespelt, language)

@@ -11,7 +11,6 @@ from core.text.wordlists import WordLists
 _MIN_STEM = 3
 _MIN_FOREIGN = 4  # letters: a shorter word is as likely shorthand
 _WELL_KNOWN = 1e-6
-_SOURCES = ("text/dictionary.py", "text/sounds.py")
 
 _loaded: dict[str, "Language"] = {}
 _loading = RLock()
@@ -23,7 +22,7 @@ class Language(WordLists):
     def __init__(self, code: str, cache_dir: Path) -> None:
         super().__init__(code)
         sources = [self.settings.get(key, "") for key in ("stemmer", "listed_words", "word_pairs")]
-        self._file = f"words-{cache.key(code, sources, cache.source_version(*_SOURCES))}.npz"
+        self._file = f"words-{cache.key(code, sources, cache.VERSION)}.npz"
         self.dictionary = Dictionary(
             cache.load_or_build(cache_dir / self._file, lambda: build_dictionary(code, *sources))
         )

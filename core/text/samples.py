@@ -18,15 +18,15 @@ _POOLED = (150, 4)  # words of each language in "any other language": a sharp an
 _BORROWED = 2e-6  # in English: names and abbreviations, which its word list lacks
 _LISTED_SHARE = 2e-4
 _INNER_VOWELS = re.compile(r"(?<=.)[aeiou]")
-_SOURCES = (
-    *("text/samples.py", "text/profiles.py", "text/tokens.py", "languages/others.txt"),
-    *("languages/*/language.toml", "languages/*/shorthand.txt", "languages/*/emergencies/*.txt"),
+_DATA = (
+    *("languages/others.txt", "languages/*/language.toml"),
+    *("languages/*/shorthand.txt", "languages/*/emergencies/*.txt"),
 )
 
 
 def shipped_profiles(texts: Mapping[str, Sequence[str]], cache_dir: Path) -> cache.Arrays:
     """`texts` are further samples, by language."""
-    path = cache_dir / f"profiles-{cache.key(cache.source_version(*_SOURCES), texts)}.npz"
+    path = cache_dir / f"profiles-{cache.key(cache.data_version(*_DATA), texts)}.npz"
     arrays = cache.load_or_build(path, lambda: build_profiles(_profiles(texts, cache_dir)))
     cache.prune(path, "profiles-*.npz", 4)
     return arrays

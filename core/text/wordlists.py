@@ -24,10 +24,10 @@ class WordLists:
     def __init__(self, code: str) -> None:
         self.code = code
         files = [_read(code, name) for name in ("language.toml", "shorthand.txt", "frames.txt")]
-        self.fingerprint = cache.key(code, files)
         self.settings: dict[str, Any] = tomllib.loads(files[0])
         self.shorthand = _shorthand(files[1])  # typed form -> the cost of each reading
         self.frames = [line.split() for line in _lines(files[2])]
+        self.fingerprint = cache.key(code, self.settings, self.shorthand, self.frames)
 
         self.name: str = self.settings.get("name", code)  # as its speakers call it
         self.english_name: str = self.settings.get("english_name", code)

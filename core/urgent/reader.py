@@ -25,8 +25,8 @@ Span = tuple[int, int]
 class Reader:
     def __init__(self, cache_dir: Path) -> None:
         self.english = load_language("en", cache_dir)
-        code = cache.source_version("urgent/reader.py", "text/*.py", "languages/en/emergencies/*")
-        path = cache_dir / f"urgent-words-{cache.key(code, self.english.fingerprint)}.npz"
+        examples = cache.data_version("languages/en/emergencies/*.txt")
+        path = cache_dir / f"urgent-words-{cache.key(examples, self.english.fingerprint)}.npz"
         self._normalizer = Normalizer(
             cache.load_or_build(path, self._build), Lexicon(), self.english
         )

@@ -25,6 +25,7 @@ from core.urgent.reader import Reader
 from core.urgent.sources import LANGUAGES, SUBJECTS
 from core.urgent.words import without_stops
 
+_VERSION = 1  # raise it with any change to the features or the fitting, and refit
 _WORDING_FIT = 20.0  # the inverse of the regularisation's strength
 _MIN_USES = {"w": 1, "l": 3, "p": 2, "k": 3, "d": 1}  # by kind of feature
 _HIDDEN = 192
@@ -35,10 +36,9 @@ _INNER_VOWELS = re.compile(r"\B[aeiou]\B")
 
 def fingerprint(rows: Sequence[Row], encoder: WordEncoder) -> str:
     """Of all that a model is made from. The rows show any change to data, signs or speller."""
-    code = cache.source_version(*(f"urgent/{n}.py" for n in ("classifier", "features", "training")))
     texts = [(row._replace(labels=frozenset()), sorted(row.labels)) for row in rows]
     seen = [features.of_context(with_english(row.words, row.language)) for row in rows]
-    return cache.key(code, texts, seen, LABELS, encoder.fingerprint)
+    return cache.key(_VERSION, texts, seen, LABELS, encoder.fingerprint)
 
 
 def fit(rows: Sequence[Row], encoder: WordEncoder) -> cache.Arrays:
