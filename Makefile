@@ -1,15 +1,21 @@
 PYTHON ?= python3
+WORKERS ?= 4
 BIN := .venv/bin
-# Python compiles what it imports. Compiling all the rest too would take half of the time.
+# Python compiles what it imports, and must keep it. Compiling the rest too would take half of the time.
+unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check -c constraints.txt
 
-.PHONY: run test install check fix pins
+.PHONY: run test quick install check fix pins
 
 run: .venv/.installed
 	exec $(BIN)/botsa serve $(ARGS)
 
+# More workers than cores, since the slow tests spend much of their time waiting.
 test: .venv/.installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup $(ARGS)
+
+quick: .venv/.installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(ARGS)
 
 install: .venv/.installed
 
@@ -20,8 +26,8 @@ check: .venv/.installed-dev
 	$(BIN)/lint-imports
 
 fix: .venv/.installed-dev
-	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
 
 # Writes down the versions that are installed in .venv.
 pins:

@@ -34,6 +34,7 @@ class Message:
     silent: bool = False  # the provider has answered it, or it needs no reply
     provider_confirms_stop: bool = False  # it took this very text for an opt-out, and said so
     provider_confirms_start: bool = False  # it answers this text if the sender had opted out
+    id_may_repeat: bool = False  # a flow engine may send another text under the same id
     other_id: str = ""  # a second name for the same sender, such as WhatsApp's user id
     album: str = ""  # equal for the photos that were sent together
     receipt: str = ""  # what `Adapter.settle` needs, such as a button press's id
@@ -49,6 +50,7 @@ class DeliveryReport:
     provider_id: str = ""
     error: str = ""  # a code, never the provider's prose, which can quote the number
     opted_out: bool = False
+    channel: str = ""  # filled in by the service
 
 
 Event = Message | DeliveryReport

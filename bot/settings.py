@@ -177,6 +177,11 @@ class Settings(BaseSettings):
     def sqlite_file(self) -> Path:
         return self.data_dir / "botsa.db"
 
+    @property
+    def retention_warning_age(self) -> float:
+        """In seconds. A week before deletion, or halfway through a short retention period."""
+        return max(self.retention_days - 7, self.retention_days / 2) * 24 * 3600
+
     def private_folder(self, name: str = "") -> Path:
         """The data folder, or one inside it, made if need be and closed to other users."""
         try:

@@ -14,15 +14,15 @@ from core.faq.entry import Entry
 from core.glossing.matcher import glossed_matchers
 from core.knowledge import Knowledge
 from core.languages import ENGLISH
+from core.matching.indexes import Build
 from core.matching.matcher import Matcher
 from core.routing import LanguageRouter
 from core.text.language import load_language
 from core.text.parts import essence
 from core.text.tokens import tokens
 from core.urgent import UrgentDetector
-from core.verdict import Match, Method, Verdict
+from core.verdict import MAX_CHARACTERS, Match, Method, Verdict
 
-MAX_CHARACTERS = 20_000  # of a text, the start that is read: five times what a channel lets through
 _MENU = 3
 
 _log = logging.getLogger(__name__)
@@ -42,7 +42,6 @@ class Engine:
         self.knowledge, self.urgent, self.encoder = knowledge, urgent, encoder
         self.router, self.matchers = router, matchers
         self.languages = router.languages  # those that are served, the default one first
-        self.unscreened = tuple(code for code in self.languages if not urgent.is_screened(code))
         self.provisional = any(matcher.provisional for matcher in matchers.values())
         self.matcher = matchers[self.languages[0]]
         self.normalizer, self.ranker = self.matcher.normalizer, self.matcher.ranker
@@ -57,14 +56,12 @@ class Engine:
         cache_dir: Path,
         encoder: Encoder | None,
         method: Method = "hybrid",
-        quick: bool = False,
+        build: Build = "full",
         progress: Callable[[str], None] | None = None,
     ) -> Self:
-        """With `quick`, an edited FAQ may get a `provisional` index, made in a second or two."""
         if not knowledge.entries:
             raise InputError("The FAQ has no entries. It needs at least one.")
-        urgent = UrgentDetector.open(knowledge.urgent, cache_dir=cache_dir, encoder=encoder)
-        router = LanguageRouter.open(knowledge, cache_dir)
+        router = LanguageRouter.open(knowledge, cache_dir, may_build=build != "nothing")
         tell = progress or (lambda step: None)
         matchers = {
             code: Matcher.open(
@@ -72,12 +69,13 @@ class Engine:
                 cache_dir,
                 encoder,
                 method,
-                quick,
+                build,
                 tell,
                 load_language(code, cache_dir),
             )
             for code in router.languages
         }
+        urgent = UrgentDetector.open(knowledge.urgent, cache_dir=cache_dir, encoder=encoder)
         return cls(knowledge, router, urgent, matchers, encoder)
 
     def ask(
@@ -114,24 +112,12 @@ class Engine:
 
     def screen(self, text: str, *, language: str | None = None) -> Verdict:
         """The language and the check for an emergency alone. No other fault can stop the check."""
-        start = text[:MAX_CHARACTERS]
         try:
-            code = self.router.detect(start, language)
+            code = self.router.detect(text[:MAX_CHARACTERS], language)
         except Exception:
             _log.exception("Language detection failed, so the sender's language is kept")
             code = language or self.languages[0]
-        found = self.urgent.assess(start, code)
-        return Verdict(
-            text,
-            "",
-            "urgent" if found.urgent else "none",
-            urgent=found.urgent,
-            possibly_urgent=found.possible,
-            safety=found.safety,
-            language=code,
-            is_served=code in self.matchers,
-            is_screened=self.urgent.is_screened(code),
-        )
+        return replace(self.urgent.screen(text, code), is_served=code in self.matchers)
 
     def menu(self, verdict: Verdict) -> tuple[Entry, ...]:
         return tuple(match.entry for match in verdict.matches[:_MENU])

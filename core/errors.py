@@ -11,3 +11,8 @@ class InputError(BotsaError):
 
 class SetupError(BotsaError):
     """A setting, key, model or store that is missing or wrong."""
+
+
+class NotIndexed(BotsaError):
+    def __str__(self) -> str:
+        return "The FAQ is still being indexed."

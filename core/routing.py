@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from core import cache, languages
+from core.errors import NotIndexed
 from core.faq.entry import Entry
 from core.knowledge import Knowledge
 from core.languages import ENGLISH, UNKNOWN
@@ -46,13 +47,15 @@ class LanguageRouter:
         self._knowledge = replace(knowledge, entries=entries, languages=self.languages)
 
     @classmethod
-    def open(cls, knowledge: Knowledge, cache_dir: Path) -> Self:
+    def open(cls, knowledge: Knowledge, cache_dir: Path, *, may_build: bool = True) -> Self:
         knowledge = _switched_on(knowledge)
         shipped = shipped_profiles(_texts(starter_entries()), cache_dir)
         version = cache.data_version(*_DATA), len(shipped["keys"])
         named = [entry.language for entry in knowledge.entries]
         key = cache.key(version, knowledge.languages, named, _texts(knowledge.entries))
         path = cache_dir / f"languages-{key}.npz"
+        if not (may_build or path.exists()):
+            raise NotIndexed
         learnt = cache.load_or_build(path, lambda: _learn(knowledge, shipped, cache_dir))
         cache.prune(path, "languages-*.npz", _KEPT_FILES)
         return cls(knowledge, shipped, learnt)

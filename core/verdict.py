@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from core.faq.entry import Entry
 
+MAX_CHARACTERS = 32_768  # of a text, the start that is read: the most that any channel lets through
+
 Decision = Literal["answer", "menu", "none", "urgent"]
 Method = Literal["hybrid", "ihafr", "vsm"]
 
@@ -33,6 +35,7 @@ class Assessment:
     urgent: tuple[str, ...] = ()  # categories
     possible: tuple[str, ...] = ()  # those that are not sure enough for an alarm
     safety: tuple[SafetyText, ...] = ()  # for each of `urgent`, worded for this case and language
+    is_partial: bool = False  # the classifier failed, so only the plain signs were looked for
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,6 +37,19 @@ groups:
         annotations:
           summary: A reply has waited five minutes. Check the provider and the account's balance.
 
+      - alert: BotsaSpoolStuck
+        expr: max(botsa_spool_oldest_seconds) > 300
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: A message has waited five minutes to be read. Read /readyz, or add workers.
+
+      - alert: BotsaClassifierDown
+        expr: botsa_classifier_up == 0
+        labels: { severity: critical }
+        annotations:
+          summary: Only the plainest emergencies are recognised. Run botsa doctor.
+
       - alert: BotsaSendsFail
         expr: max by (channel) (botsa_channel_failing) == 1
         for: 2m
@@ -59,19 +72,20 @@ groups:
 
       - alert: BotsaRefusesItsProvider
         expr: >
-          sum by (channel) (rate(botsa_refusals_total{status="403"}[15m])) > 0
+          sum by (channel) (rate(botsa_refusals_total{status=~"4.."}[15m])) > 0
           unless sum by (channel) (rate(botsa_turns_total[15m])) > 0
         for: 5m
         labels: { severity: warning }
         annotations:
           summary: >-
-            Every request on {{ $labels.channel }} has a wrong signature or secret.
-            Check the channel's secret and BOTSA_PUBLIC_URL.
+            Requests on {{ $labels.channel }} are refused, and none is answered. Check the channel's
+            secret or token, and BOTSA_PUBLIC_URL. The log has the status.
 
       - alert: BotsaSilent
+        # Not `== 0`: a channel that was turned off by mistake has no series at all.
         expr: >
-          sum by (channel) (increase(botsa_turns_total[6h])) == 0
-          and sum by (channel) (increase(botsa_turns_total[6h] offset 1d)) > 50
+          sum by (channel) (increase(botsa_turns_total[6h] offset 1d)) > 50
+          unless sum by (channel) (increase(botsa_turns_total[6h])) > 0
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.channel }} has been silent for six hours that were busy yesterday."

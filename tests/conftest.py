@@ -9,6 +9,25 @@ from tests.servers import SETTING_PREFIXES, Postgres, Redis
 property_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 property_settings.load_profile("seeded")
 
+# As `botsa` does. Idle threads spin, and would take the other workers' time.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+_SLOW_FOLDERS = {"e2e", "cli", "console", "api", "releases"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a server run in one worker, and the longest start first."""
+    for item in items:
+        needs_postgresql = "postgresql" in item.name
+        is_in_slow_folder = item.path.parent.name in _SLOW_FOLDERS
+        if is_in_slow_folder or needs_postgresql or "index" in item.fixturenames:
+            item.add_marker("slow")
+        if "served_clinic" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(f"console-{needs_postgresql}"))
+        elif not getattr(item.module, "SHARES_NOTHING", False):
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    items.sort(key=lambda item: item.path.parent.name != "e2e")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def away_from_real_installations():

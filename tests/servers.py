@@ -114,6 +114,16 @@ class Postgres(Server):
         return self.url(name)
 
 
+def index_apart(shared, folder):
+    """For an installation with so many indexes that it would push others out of a shared folder."""
+    folder.mkdir(parents=True)
+    for file in shared.glob("*.npz"):
+        if not file.name.startswith("faq-"):
+            with suppress(FileNotFoundError):
+                shutil.copy(file, folder)
+    return folder
+
+
 class Botsa(Server):
     """An installation. `run` works whether or not it is serving."""
 
@@ -142,7 +152,7 @@ class Botsa(Server):
         outside = {k: v for k, v in os.environ.items() if not k.startswith(SETTING_PREFIXES)}
         return {"env": outside | self.settings, "cwd": self.folder}
 
-    def start(self, wait=True):
+    def start(self, *, wait_for_index=True):
         options = ["--port", str(self.port), "--workers", str(self.workers)]
         with self._output.open("ab") as output:
             seen = output.tell()
@@ -153,8 +163,32 @@ class Botsa(Server):
             assert self.process.poll() is None, self.output
             return b"is listening on" in self._output.read_bytes()[seen:]
 
-        if wait:
-            wait_until(listening, 240)
+        wait_until(listening, 240)
+        if wait_for_index:
+            self.wait_for_index()
+
+    def wait_for_index(self):
+        """Until each worker serves the stored FAQ. A connection may reach any of them."""
+
+        def is_indexed():
+            assert self.process.poll() is None, self.output
+            return all(self.state()["faq"] == "ok" for _ in range(1 + 7 * (self.workers - 1)))
+
+        wait_until(is_indexed, 240, pause=0.2)
+
+    def state(self):
+        return json.loads(self.get("/readyz").body)
+
+    @contextmanager
+    def indexing_paused(self):
+        """From the birth of the process that builds the index, as if that took very long."""
+        [child] = wait_until(self.children, 60, pause=0.01)
+        os.kill(child, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            with suppress(ProcessLookupError):
+                os.kill(child, signal.SIGCONT)
 
     def stop(self):
         """SIGTERM. Returns the exit code."""

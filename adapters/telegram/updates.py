@@ -1,4 +1,4 @@
-"""Reads an update. Whatever is not recognised is no event, since an error would block the chat.
+"""Reads an update. An unknown kind of update is no event, since an error would block the chat.
 
 This matches on the JSON itself: the library's parser fails on a whole update, and on a whole
 batch, for one unexpected part that the bot does not need.
@@ -9,14 +9,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from adapters.message import Address, Kind, Message
+from adapters.telegram.rich_text import words_in
 from adapters.wire import LONGEST_NAME, printable, unix_time
 
 WANTED = ("message", "callback_query", "my_chat_member")
 
 _COMMAND = re.compile(r"/([A-Za-z0-9_]{1,32})(?:@(\w+))?(?:\s+|$)")
-_WITHOUT_WORDS = frozenset(
-    ("animation", "audio", "contact", "dice", "document", "location", "photo", "poll", "sticker")
-) | {"story", "venue", "video", "video_note", "voice"}
+# Telegram's own notices in a private chat. Anything else there is from a person, who gets a reply.
+_SERVICE_MESSAGES = frozenset(
+    {"chat_background_set", "checklist_tasks_done", "connected_website", "pinned_message"}
+    | {"message_auto_delete_timer_changed", "proximity_alert_triggered", "write_access_allowed"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +52,7 @@ def _address(chat: int) -> Address:
 
 def _said(number: int, message: dict[str, Any], me: Identity) -> Message | None:
     words = message.get("text", message.get("caption"))
-    text = printable(words) if isinstance(words, str) else ""
+    text = printable(words if isinstance(words, str) else words_in(message))
     meant: tuple[str, Kind] | None
     match message:
         case {"from": {"is_bot": True}}:
@@ -57,10 +60,10 @@ def _said(number: int, message: dict[str, Any], me: Identity) -> Message | None:
         case {"chat": {"id": int(chat), "type": "group" | "supergroup"}}:
             meant = ("", "group") if _is_addressed(message, text, me) else None
         case {"chat": {"id": int(chat), "type": "private"}}:
-            if not text.strip() and not _WITHOUT_WORDS.isdisjoint(message):
-                meant = ("", "unreadable")
+            if text.strip():
+                meant = _meaning(text, me)
             else:
-                meant = _meaning(text, me) if isinstance(words, str) else None
+                meant = ("", "unreadable") if _SERVICE_MESSAGES.isdisjoint(message) else None
         case _:
             return None
     if meant is None:

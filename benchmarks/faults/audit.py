@@ -1,5 +1,6 @@
 """Comparing what phones got and what is stored with what should have happened."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -51,9 +52,11 @@ def audit(
             result.counts["messages"] += 1
             result.counts["redelivered"] += bool(said.copy)
             result.counts[f"replies {row.state}"] += 1
-            cut_off = row.state == "unknown" and row.id in on_the_wire
+            cut_off = (row.state == "unknown" or row.is_safety) and row.id in on_the_wire
             explained = cut_off or row.state in faults[sender, said.expected]
-            result.violations += [f"message {said.id}: {p}" for p in _faults(said, row, explained)]
+            result.violations += [
+                f"message {said.id}: {p}" for p in _faults(said, row, explained, cut_off)
+            ]
         if not _delivered_in_order(rows, received.pop(sender, [])):
             result.violations.append(f"{sender}: the phone did not get each reply once, in order")
     result.violations += [f"message {number} was never sent" for number in stored]
@@ -115,11 +118,15 @@ def _received(providers: Mapping[str, FakeProvider]) -> dict[str, list[str]]:
 
 def _inline(said: Said) -> list[str]:
     """The texts that the webhook's responses carried."""
-    carried = map(twilio.twiml, said.responses if said.channel == "twilio" else ())
-    return [reply.text for reply in carried if reply]
+    match said.channel:
+        case "twilio":
+            return [reply.text for reply in map(twilio.twiml, said.responses) if reply]
+        case "api":
+            return [json.loads(body)["reply"] for body in said.responses]
+    return []
 
 
-def _faults(said: Said, row: Row, explained: bool) -> list[str]:
+def _faults(said: Said, row: Row, explained: bool, cut_off: bool) -> list[str]:
     if not (row.state and said.expected):
         return ["only one of this run and the rehearsal replied"] * bool(row.state or said.expected)
     carried = set(_inline(said))
@@ -127,7 +134,8 @@ def _faults(said: Said, row: Row, explained: bool) -> list[str]:
         "its reply is not that of a run without faults": row.content["text"] == said.expected,
         "a copy got another reply": carried <= {said.expected},
         "its reply left both in a response and from the outbox": not carried
-        or row.state == "handed_over",
+        or row.state == "handed_over"
+        or cut_off,
         f"its reply is {row.state} ({row.error}), which no injected fault explains": explained
         or row.state == ("handed_over" if carried else "sent"),
     }

@@ -13,8 +13,8 @@ from benchmarks import traffic
 from bot.settings import Settings
 from bot.store.database import Database, StoreUnavailable, open_database
 from bot.store.log import LOST
-from bot.store.outbox import Outbox
 from bot.store.schema import replies
+from bot.store.spool import spool_size
 from tests.fakes import africastalking, telegram, twilio
 from tests.fakes.server import FakeProvider
 from tests.fakes.webhook import FakeWebhook
@@ -22,6 +22,7 @@ from tests.programs import wait_until
 from tests.servers import Botsa, Postgres, Redis, Server
 
 PATIENCE_SECONDS = 300
+RESPONDING, WAITING = replies.c.responding_since.is_not(None), replies.c.due_at.is_not(None)
 _T = TypeVar("_T")
 
 
@@ -34,12 +35,13 @@ class Installation:
     database: Database
 
     def wait_for_outbox(self) -> None:
-        """Until each reply has left or is lost, and the servers have listed the lost ones."""
+        """Until each message is read, each reply has left or is lost, and the lost are listed."""
 
         def is_done() -> bool:
             with self.database.read() as connection:
-                unlisted = select(replies.c.id).where(LOST, replies.c.listed_at.is_(None))
-                return not (Outbox(self.database).backlog() or connection.scalar(unlisted))
+                unlisted = LOST & replies.c.listed_at.is_(None)
+                unsettled = select(replies.c.id).where(unlisted | RESPONDING | WAITING)
+                return not (spool_size(connection)[0] or connection.scalar(unsettled))
 
         wait_until(lambda: settled(is_done), PATIENCE_SECONDS, pause=0.2)
 
@@ -59,6 +61,7 @@ def installation(folder: Path, index: Path, *, embedded: bool) -> Iterator[Insta
         }
         alerts = stack.enter_context(FakeWebhook())
         settings = {"BOTSA_SMS_SEGMENTS": "1", "BOTSA_SECRET_KEY": "k" * 32, **traffic.UNCAPPED}
+        settings |= traffic.API
         settings["TELEGRAM_WEBHOOK_SECRET"] = telegram.WEBHOOK_SECRET
         for fake in (*providers.values(), alerts):
             settings |= fake.settings

@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from benchmarks import traffic
 from benchmarks.faults.audit import Audit, audit, audit_rule
-from benchmarks.faults.installation import PATIENCE_SECONDS, installation, settled
+from benchmarks.faults.installation import PATIENCE_SECONDS, RESPONDING, installation, settled
 from benchmarks.faults.script import Said, conversations, rehearse
 from bot.settings import Settings
 from bot.store.database import Database
@@ -74,7 +74,7 @@ class _Load:
 
         def sending() -> list[int]:
             with database.read() as connection:
-                query = select(replies.c.id).where(replies.c.state == "sending")
+                query = select(replies.c.id).where((replies.c.state == "sending") | RESPONDING)
                 return list(connection.scalars(query))
 
         on_the_wire, step = set(), self._total / (len(victims) + 1)
@@ -84,8 +84,11 @@ class _Load:
                 await asyncio.sleep(0.005)
             await asyncio.to_thread(victim.kill)
             await asyncio.sleep(0.2 if isinstance(victim, Botsa) else 2)
-            await asyncio.to_thread(victim.start)
+            if not isinstance(victim, Botsa):
+                await asyncio.to_thread(victim.start)
             on_the_wire.update(await asyncio.to_thread(settled, sending))
+            if isinstance(victim, Botsa):
+                await asyncio.to_thread(victim.start)
         self._allowed = self._total
         return on_the_wire
 

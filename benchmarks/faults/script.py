@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from adapters.message import Address, Message
-from benchmarks.traffic import ORIGIN
+from benchmarks.traffic import ORIGIN, api_call
 from bot.content.engines import open_engine
-from bot.content.upgrades import open_content
+from bot.content.repository import ContentRepository
 from bot.service.redis_cache import RedisCache
 from bot.service.reloader import snapshot_of
 from bot.service.turns import TurnProcessor
@@ -36,6 +36,8 @@ class Said:
     def request(self) -> Inbound:
         if self.channel == "twilio":
             return twilio.text(ORIGIN, self.text, self.sender, str(self.id))
+        if self.channel == "api":
+            return api_call("messages", id=str(self.id), sender=self.sender, text=self.text)
         if self.channel == "telegram":
             return telegram.webhook(telegram.text(self.text, int(self.sender), self.id))
         return africastalking.text(self.text, self.sender, str(self.id))
@@ -65,8 +67,8 @@ def rehearse(messages: Sequence[Said], settings: Settings) -> None:
         processor = TurnProcessor(
             settings, database, open_crypto(settings, database), RedisCache(settings)
         )
-        contents = open_content(settings, database).read()
-        snapshot = snapshot_of(contents, open_engine(settings, contents.knowledge))
+        contents = ContentRepository(database).read()
+        snapshot = snapshot_of(settings, contents, open_engine(settings, contents.knowledge))
         for said in messages:
             medium = "telegram" if said.channel == "telegram" else "sms"
             message = Message(str(said.id), Address(said.channel, medium, said.sender), said.text)

@@ -8,12 +8,15 @@ from aiohttp import web
 from pydantic import BaseModel, ValidationError
 
 from adapters.base import Refused
-from bot.api.endpoints import ENDPOINTS, Endpoint
+from bot.api.endpoints import ENDPOINTS, Endpoint, turn_json
 from bot.api.openapi import document
 from bot.service import metrics
+from bot.service.fair_queue import Overloaded
 from bot.service.log import described, log
-from bot.service.worker import Overloaded, Worker
+from bot.service.turns import TurnResult
+from bot.service.worker import Worker
 from bot.store.database import StoreUnavailable
+from core.errors import NotIndexed
 
 ROOT = "/api/v1"
 MAX_BYTES = 256 * 1024  # RapidPro's own limit
@@ -52,13 +55,20 @@ class _Api:
         if endpoint is None:
             return web.json_response(self._document)
         try:
-            self._admit(request)
+            self._authenticate(request)
             body = await _read(request, endpoint)
-            return web.json_response(await endpoint.handler(self._worker, body))
+            self._limit_rate(getattr(body, "text", ""))
+            result = await endpoint.handler(self._worker, body)
+            if not isinstance(result, TurnResult):
+                return web.json_response(result)
+            response = web.json_response(turn_json(result))
+            return await self._worker.intake.respond(request, response, result)
         except Refused as refusal:
             status, cause = refusal.status, str(refusal)
         except Overloaded:
             status, cause = 503, "Too many messages are waiting. Repeat the call."
+        except NotIndexed as error:
+            status, cause = 503, f"{error} Repeat the call."
         except StoreUnavailable as error:
             status, cause = 503, f"{error.public} Repeat the call."
         except Exception as error:
@@ -68,15 +78,17 @@ class _Api:
         log.warning("refused", channel="api", status=status)
         return _problem(status, cause)
 
-    def _admit(self, request: web.Request) -> None:
+    def _authenticate(self, request: web.Request) -> None:
         scheme, _, given = request.headers.get("Authorization", "").partition(" ")
         is_right = hmac.compare_digest(given.strip().encode(errors="replace"), self._token)
         if scheme.lower() != "bearer" or not is_right:
             raise Refused(401, "Send the header 'Authorization: Bearer' with BOTSA_API_TOKEN.")
-        # Counted after the token, so that a stranger cannot use up the caller's allowance.
+
+    def _limit_rate(self, text: str) -> None:
+        """Counted after the token, so that a stranger cannot use up the caller's allowance."""
         second, rate = int(time.monotonic()), self._worker.settings.api_rate
         self._second, self._calls = second, self._calls + 1 if second == self._second else 1
-        if self._calls > rate:
+        if self._calls > rate and not self._worker.intake.looks_urgent(text):
             raise Refused(429, f"The limit is {rate:,} calls a second (BOTSA_API_RATE).")
 
 

@@ -28,35 +28,34 @@ class Endpoint:
     summary: str
     request: type[BaseModel]
     response: type[BaseModel]
-    handler: Callable[[Worker, Any], Awaitable[Json]]
+    handler: Callable[[Worker, Any], Awaitable[Json | TurnResult]]
     problems: Mapping[int, str] = field(default_factory=dict)  # besides those that all can have
 
 
 async def _ask(worker: Worker, body: models.Question) -> Json:
-    ask = partial(worker.reloader.current.engine.ask, body.text)
-    return (await worker.queue(secrets.token_hex(8), ask)).as_json()
+    intake, engine = worker.intake, worker.reloader.current.require_engine()
+    flow, ask = (Flow.name, secrets.token_hex(8)), partial(engine.ask, body.text)
+    return (await intake.queue.run(flow, ask, is_urgent=intake.jumps_queue(body.text))).as_json()
 
 
-async def _message(worker: Worker, body: models.Message) -> Json:
-    return _turn(await worker.take(Message(body.id, _address(body), body.text), inline=True))
+async def _message(worker: Worker, body: models.Message) -> TurnResult:
+    return await worker.intake.take(Message(body.id, _address(body), body.text, id_may_repeat=True))
 
 
-async def _feedback(worker: Worker, body: models.Feedback) -> Json:
+async def _feedback(worker: Worker, body: models.Feedback) -> TurnResult:
     address = _address(body)
-    key = worker.crypto.turn_key(Message(body.id, address))
+    sender = worker.crypto.pseudonym(address.medium, address.sender)
+    answers = select(turns.c.entry_id, turns.c.key).where(turns.c.entry_id.is_not(None))
+    newest = answers.filter_by(sender=sender, message_id=body.id).order_by(turns.c.id.desc())
 
-    def entry_sent() -> str | None:
+    def action_for_answer() -> str:
         with worker.database.read() as connection:
-            found: str | None = connection.scalar(
-                select(turns.c.entry_id).where(turns.c.key == key)
-            )
-            return found
-
-    entry_id = await worker.queue(address.sender, entry_sent)
-    if not entry_id:
+            if found := connection.execute(newest.limit(1)).first():
+                return feedback_action(found.entry_id, found.key, body.helpful)
         raise Refused(404, "No FAQ answer was sent for that id and sender.")
-    action = feedback_action(entry_id, key, body.helpful)
-    return _turn(await worker.take(Message(action, address, action, "button"), inline=True))
+
+    action = await worker.intake.queue.run((address.channel, sender), action_for_answer)
+    return await worker.intake.take(Message(action, address, action, "button"))
 
 
 async def _erase(worker: Worker, body: models.Erasure) -> Json:
@@ -69,7 +68,8 @@ async def _erase(worker: Worker, body: models.Erasure) -> Json:
         worker.redis_cache.forget_session(sender)
         return count
 
-    return models.Erased(erased=await worker.queue(address.sender, erase)).model_dump()
+    count = await worker.intake.queue.run((address.channel, sender), erase)
+    return models.Erased(erased=count).model_dump()
 
 
 def _address(body: models.Message | models.Feedback | models.Erasure) -> Address:
@@ -78,7 +78,7 @@ def _address(body: models.Message | models.Feedback | models.Erasure) -> Address
     return Address(Flow.name, "api", body.sender)
 
 
-def _turn(result: TurnResult) -> Json:
+def turn_json(result: TurnResult) -> Json:
     return models.Turn(
         reply=result.reply.text if result.reply else "",
         decision=result.decision,

@@ -5,11 +5,10 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field
 
 from bot.conversation.session import Handler
-from core.engine import MAX_CHARACTERS
 from core.verdict import Decision
 
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]+$")]
-Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+Text = Annotated[str, Field(max_length=20_000)]
 Sender = Annotated[Name, Field(description="The same for all of one person's messages")]
 Simulation = Annotated[bool, Field(description="A trial, which is not counted and alerts nobody")]
 
@@ -25,7 +24,7 @@ class Question(Request):
 
 
 class Message(Request):
-    id: Annotated[Name, Field(description="Unique for this sender. A repeat gets the same reply")]
+    id: Annotated[Name, Field(description="A repeat with the same text gets the same reply")]
     sender: Sender
     text: Text
     simulation: Simulation = False

@@ -19,6 +19,7 @@ from bot.cli import (
     evaluate,
     faq,
     logs,
+    migrate,
     operators,
     report,
     serve,
@@ -44,6 +45,7 @@ app.add_typer(content.app, name="content")
 app.command()(erase.erase)
 app.command()(backup.backup)
 app.command()(backup.restore)
+app.command()(migrate.migrate)
 app.command()(doctor.doctor)
 app.add_typer(telegram.app, name="telegram")
 app.add_typer(faq.app, name="faq")

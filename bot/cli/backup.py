@@ -12,20 +12,21 @@ def backup(
     file: Path,
     replace: Annotated[bool, typer.Option("--replace", help="Write over an older file.")] = False,
 ) -> None:
-    """Copy all data, but not the secret key, into one file. Works while serving."""
+    """Copy all data but the secret key into one file. Changes nothing; works while serving."""
     from bot.cli.progress import progress
     from bot.settings import load_settings
     from bot.store.backup import back_up
-    from bot.store.crypto import key_file, open_crypto
-    from bot.store.database import open_database
+    from bot.store.crypto import key_file
+    from bot.store.database import connect
 
     settings = load_settings()
     if file.resolve() in (settings.sqlite_file.resolve(), key_file(settings).resolve()):
         raise InputError(f"{file} is part of the installation. Name another file.")
     if file.exists() and not replace:
         raise InputError(f"{file} exists. Name another file, or add --replace.")
-    with open_database(settings) as database:
-        open_crypto(settings, database)
+    if not (settings.database_url or settings.sqlite_file.exists()):
+        raise InputError(f"There is no database in {settings.data_dir}. Check BOTSA_DATA_DIR.")
+    with connect(settings)[0] as database:
         try:
             back_up(database, file, progress)
         except OSError as error:
@@ -40,6 +41,8 @@ def restore(
 ) -> None:
     """Load a backup into this installation's database, SQLite or PostgreSQL."""
     from bot.cli.progress import progress
+    from bot.content.repository import ContentRepository
+    from bot.content.upgrades import follow_release
     from bot.settings import load_settings
     from bot.store import backup
     from bot.store.crypto import Crypto, existing_key, key_file
@@ -54,4 +57,5 @@ def restore(
         )
     with open_database(settings) as database:
         backup.restore(database, file, Crypto(key), settings.private_folder(), progress, replace)
+        follow_release(ContentRepository(database, settings.languages))
     print(f"Restored {file}.")

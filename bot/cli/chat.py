@@ -17,7 +17,7 @@ def chat() -> None:
     from adapters.message import Address, Message
     from bot.cli.progress import progress
     from bot.content.engines import open_engine
-    from bot.content.upgrades import open_content
+    from bot.content.repository import ContentRepository
     from bot.service.log import configure_log
     from bot.service.redis_cache import RedisCache
     from bot.service.reloader import snapshot_of
@@ -32,9 +32,9 @@ def chat() -> None:
         processor = TurnProcessor(
             settings, database, open_crypto(settings, database), RedisCache(settings)
         )
-        contents = open_content(settings, database).read()
+        contents = ContentRepository(database, settings.languages).read()
         snapshot = snapshot_of(
-            contents, open_engine(settings, contents.knowledge, progress=progress)
+            settings, contents, open_engine(settings, contents.knowledge, progress=progress)
         )
         me = Address("terminal", "local", "terminal")
         for text in _typed_lines():

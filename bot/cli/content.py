@@ -20,7 +20,7 @@ Language = Annotated[str, typer.Option(help="For texts and lexicon: a code such 
 @app.command()
 def show(name: Name, language: Language = "") -> None:
     """Print a document as it is in use. A language that has no texts gets the default ones."""
-    with open_library() as repository:
+    with open_library(only_reads=True) as repository:
         contents = repository.read()
     document = _document(contents, name, language)
     if name == "texts" and not contents.document(document):
@@ -64,7 +64,7 @@ def languages() -> None:
     from bot.content.languages import coverage
     from core.urgent.editing import is_reviewed
 
-    with open_library() as repository:
+    with open_library(only_reads=True) as repository:
         contents = repository.read()
     for code in contents.languages:
         found = coverage(contents, code)

@@ -101,7 +101,7 @@ def export(file: Annotated[Path, typer.Argument(help="A .csv, .tsv or .xlsx file
     """Write the FAQ to a file that can be edited and imported again."""
     from bot.content import imports
 
-    with open_library() as repository:
+    with open_library(only_reads=True) as repository:
         contents = repository.read()
     write_file(file, imports.export(contents, file.name))
     say(f"Wrote {len(contents.entries):,} entries to {file}.")
@@ -115,7 +115,7 @@ def history(
     """List the revisions, newest first."""
     from datetime import datetime
 
-    with open_library() as repository:
+    with open_library(only_reads=True) as repository:
         if revision is not None:
             print_changes(_changes_in(repository, revision), limit=None)
             return
@@ -147,14 +147,18 @@ def rollback(revision: Annotated[int, typer.Argument(help="As `history` numbers 
 
 
 @contextmanager
-def open_library() -> Iterator["ContentRepository"]:
-    from bot.content.upgrades import open_content
+def open_library(*, only_reads: bool = False) -> Iterator["ContentRepository"]:
+    from bot.cli.progress import progress
+    from bot.content.repository import ContentRepository
     from bot.settings import load_settings
     from bot.store.database import open_database
+    from bot.store.migration import open_for_reading
 
     settings = load_settings()
-    with open_database(settings) as database:
-        yield open_content(settings, database)
+    with (
+        open_for_reading(settings, progress) if only_reads else open_database(settings) as database
+    ):
+        yield ContentRepository(database, settings.languages)
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -31,13 +31,15 @@ def logs(
     ] = None,
 ) -> None:
     """Show the stored turns, oldest first."""
+    from bot.cli.progress import progress
     from bot.settings import load_settings
     from bot.store.database import StoreUnavailable, open_database
     from bot.store.log import Follower, id_before_last
+    from bot.store.migration import open_for_reading
 
     settings, show = load_settings(), _as_json if as_json else _readable
     last = _SCREENFUL if last is None and not as_json else last
-    with open_database(settings) as database:
+    with open_database(settings) if follow else open_for_reading(settings, progress) as database:
         with database.read() as connection:
             follower = Follower(0 if last is None else id_before_last(connection, last))
         while True:

@@ -30,10 +30,11 @@ def report(
     """Count a period's messages, with no message text."""
     from datetime import date
 
+    from bot.cli.progress import progress
     from bot.console.report import report_file, report_lines
     from bot.content.repository import ContentRepository
     from bot.settings import load_settings
-    from bot.store.database import open_database
+    from bot.store.migration import open_for_reading
     from bot.store.statistics import period_statistics
 
     settings = load_settings()
@@ -41,7 +42,7 @@ def report(
     first = start.date() if start else date.fromordinal(max(1, last.toordinal() - 29))
     if first > last:
         raise InputError(f"The first day ({first}) is after the last ({last}).")
-    with open_database(settings) as database, database.read() as connection:
+    with open_for_reading(settings, progress) as database, database.read() as connection:
         counts = period_statistics(connection, first, last, language)
         stored = ContentRepository(database, settings.languages).read().entries
         entries = {name: entry for entry in stored for name in (*entry.former_ids, entry.id)}

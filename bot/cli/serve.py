@@ -14,13 +14,10 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, max=64, help="Processes; one for each core.")] = 1,
 ) -> None:
     """Run the service: webhooks, Telegram, the outbox and the console."""
-    import asyncio
-
     from bot.cli.progress import progress
-    from bot.content.upgrades import open_content
+    from bot.content.upgrades import upgrade
     from bot.server import supervisor
     from bot.service.channels import configured_adapters
-    from bot.service.reloader import build_index
     from bot.settings import load_settings
     from bot.store.auth_tokens import setup_token
     from bot.store.crypto import open_crypto
@@ -28,11 +25,10 @@ def serve(
 
     settings = load_settings()
     listeners = supervisor.reserve_port(host, port, workers)
+    upgrade(settings, progress)
     with open_database(settings) as database:
         open_crypto(settings, database)
-        knowledge = open_content(settings, database).read().knowledge
         token = setup_token(database)
-    asyncio.run(build_index(settings, knowledge, quick=True, progress=progress))
 
     shown_host = f"[{host}]" if ":" in host else host
     address = f"http://{shown_host}:{listeners[0].getsockname()[1]}"

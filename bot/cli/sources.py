@@ -17,11 +17,11 @@ from core.verdict import Method
 def knowledge_for(settings: Settings, faq: Path | None) -> Knowledge:
     """The file's FAQ, or else the stored one, or else the starter. Creates no database."""
     if faq is None and (settings.database_url or settings.sqlite_file.exists()):
-        from bot.content.upgrades import open_content
-        from bot.store.database import open_database
+        from bot.content.repository import ContentRepository
+        from bot.store.migration import open_for_reading
 
-        with open_database(settings) as database:
-            return open_content(settings, database).read().knowledge
+        with open_for_reading(settings, progress) as database:
+            return ContentRepository(database, settings.languages).read().knowledge
     default, *others = settings.languages
     entries = tuple(read_faq(faq, default)) if faq else starter_entries()
     return Knowledge(

@@ -64,7 +64,7 @@ def reopened_change(ctx: RequestContext) -> Change | None:
 
 def chosen_language(ctx: RequestContext) -> str:
     """The engine may serve one that no row names, having found that the FAQ is written in it."""
-    known = (*ctx.content.languages, *ctx.worker.reloader.current.engine.languages)
+    known = (*ctx.content.languages, *ctx.worker.reloader.current.texts.served)
     return ctx.query["language"] if ctx.query["language"] in known else known[0]
 
 

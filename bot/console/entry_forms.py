@@ -55,7 +55,7 @@ def preview(ctx: RequestContext, text: Entry) -> dict[str, object]:
         fitted = fit(reply, "sms", ctx.settings.sms_segments)
         messages.append(fitted.outgoing)
         reply = fitted.rest
-    near = snapshot.engine.similar(question, 4) if question else ()
+    near = snapshot.engine.similar(question, 4) if question and snapshot.engine else ()
     return {
         "messages": messages,
         "is_cut": reply is not None,

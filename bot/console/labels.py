@@ -1,5 +1,7 @@
 """Plain names for what the database holds as codes."""
 
+from bot.store.log import INTERRUPTED, NEVER_LEFT
+
 DECISIONS = {
     "answer": "Answered",
     "menu": "Menu",
@@ -86,6 +88,8 @@ EVENTS = {
 }
 _WHY_LOST = {
     "never asked for": "They did not ask to read it within a week.",
+    NEVER_LEFT: "Botsa was too busy to answer in time.",
+    INTERRUPTED: "Botsa stopped while it was answering.",
     "opted out": "They opted out first.",
     "blocked": "They have blocked the bot.",
     "no_balance": "The account with the provider has no credit.",

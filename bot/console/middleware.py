@@ -20,7 +20,7 @@ from bot.console.request_context import NOBODY, SESSION_COOKIE, Fields, RequestC
 from bot.console.state import Console, Pool
 from bot.store.auth_tokens import signed_in
 from bot.store.database import StoreUnavailable
-from core.errors import BotsaError
+from core.errors import BotsaError, NotIndexed
 from core.tables.limits import MAX_BYTES, MEGABYTE
 
 _T = TypeVar("_T")
@@ -68,6 +68,8 @@ class Middleware:
             response = _stop_page(ctx, refusal.status, str(refusal))
         except StoreUnavailable as error:
             response = _stop_page(ctx, 503, f"{error.public} Try again in a moment.")
+        except NotIndexed as error:
+            response = _stop_page(ctx, 503, f"{error} Try again in a minute.")
         if not known and SESSION_COOKIE not in response.cookies and route.access == "anyone":
             ctx.set_cookie(response, SESSION_COOKIE, ctx.token)  # for the form's CSRF token
         response.headers.update(_HEADERS)
@@ -132,6 +134,8 @@ class Middleware:
             if route.method == "POST" and (form := self._forms.get(route.path)):
                 ctx.error = str(error)
                 return self._answer(form, ctx)
+            if isinstance(error, NotIndexed):
+                raise
             missing = route.method == "GET" and not ctx.error
             raise Refusal(404 if missing else 422, str(error)) from None
 

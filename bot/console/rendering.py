@@ -68,6 +68,7 @@ _templates.globals |= {
     "diffs": diffs,
 }
 _templates.filters |= {
+    "age": lambda at: time.time() - at,
     "ago": _ago,
     "character_name": lambda one: unicodedata.name(one, "invisible").lower(),
     "clock": _clock,

@@ -51,7 +51,7 @@ def rule_out(ctx: RequestContext, texts: Sequence[str], settles: Sequence[int]) 
 
 def _edit_text(ctx: RequestContext, entry: Entry, wording: str, *, is_right: bool) -> Entry:
     """Add the wording to the entry's text in the wording's own language, where it has one."""
-    language = ctx.worker.reloader.current.engine.screen(wording).language
+    language = ctx.worker.reloader.current.require_engine().screen(wording).language
     text = entry.translation(language) or entry
     others = tuple(one for one in text.not_for if question_key(one) != question_key(wording))
     new = (

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from bot.settings import Settings
 from core.errors import SetupError
 
 
@@ -71,6 +72,12 @@ def second_encoder_folder(named: Path | None = None) -> Path:
             raise SetupError(f"BOTSA_ENCODER_DIR has no {_SECOND_FOLDER}/{file}.")
         _download(SECOND, file, folder)
     return folder
+
+
+def needs_download(settings: Settings) -> bool:
+    lacks_second = settings.second_encoder and _missing(SECOND, _downloads() / _SECOND_FOLDER)
+    is_missing = bool(_missing(FIRST, _downloads()) or lacks_second)
+    return settings.encoder and not settings.encoder_dir and is_missing
 
 
 def _downloads() -> Path:

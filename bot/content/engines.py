@@ -5,12 +5,18 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from bot.content.encoder_files import SECOND_IS_MISSING, encoder_folder, second_encoder_folder
+from bot.content.encoder_files import (
+    SECOND_IS_MISSING,
+    encoder_folder,
+    needs_download,
+    second_encoder_folder,
+)
 from bot.settings import Settings
 from core.encoders import AdaptableEncoder, Encoder
 from core.engine import Engine
-from core.errors import SetupError
+from core.errors import NotIndexed, SetupError
 from core.knowledge import Knowledge
+from core.matching.indexes import Build
 from core.verdict import Method
 
 
@@ -36,15 +42,17 @@ def open_engine(
     knowledge: Knowledge,
     *,
     method: Method = "hybrid",
-    quick: bool = False,
+    build: Build = "full",
     threads: int = 1,
     progress: Callable[[str], None] | None = None,
 ) -> Engine:
+    if build == "nothing" and needs_download(settings):
+        raise NotIndexed
     return Engine.open(
         knowledge,
         cache_dir=settings.private_folder("index"),
         encoder=open_encoder(settings, threads),
         method=method,
-        quick=quick,
+        build=build,
         progress=progress,
     )

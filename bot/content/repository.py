@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -13,7 +13,7 @@ from bot.content.contents import Change, Contents, Value
 from bot.content.documents import check_document
 from bot.content.starter import as_stored, served_entries, shipped_entries, stored_starter
 from bot.store.database import Database
-from bot.store.schema import STAMP_PROPERTY, changes, items, revisions
+from bot.store.schema import STAMP_PROPERTY, changes, items, properties, revisions
 from core.errors import InputError
 from core.faq.entry import Entry
 from core.faq.rules import MAX_ENTRIES
@@ -70,15 +70,22 @@ class ContentRepository:
             self._write(connection, [(BASELINE, *pair) for pair in baselines.items()])
             return revision
 
+    def store_starter(
+        self, connection: Connection, entries: Callable[[], dict[str, Entry]]
+    ) -> None:
+        """Once for each installation, and as no revision."""
+        claim = self.database.insert(properties).values(name=STARTER_PROPERTY, value="yes")
+        if connection.scalar(claim.on_conflict_do_nothing().returning(properties.c.name)):
+            self._write(connection, [("entry", *pair) for pair in entries().items()])
+
     def _apply(
         self, connection: Connection, batch: Sequence[Change], author: str, note: str
     ) -> int | None:
         # Written first: the row's lock makes publishers take turns.
         self.database.set_property(connection, STAMP_PROPERTY, secrets.token_hex(8))
         edits_faq = any(change.kind == "entry" for change in batch)
-        if edits_faq and not self.database.get_property(connection, STARTER_PROPERTY):
-            self._write(connection, [("entry", *pair) for pair in stored_starter().items()])
-            self.database.set_property(connection, STARTER_PROPERTY, "yes")
+        if edits_faq:
+            self.store_starter(connection, stored_starter)
         _refuse_if_changed(connection, batch)
         self._write(connection, [(change.kind, change.key, change.after) for change in batch])
         if edits_faq:

@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 
 from bot.content.contents import Contents
-from bot.content.starter import is_copy_of, shipped_entries
-from core import starter
+from bot.content.starter import earlier_starter, is_copy_of, shipped_entries
 from core.faq.editing import is_same_review
 from core.faq.entry import Entry
-from core.faq.files import FaqFile, read_faq
+from core.faq.files import FaqFile
 from core.faq.rules import tidied
 from core.faq.updating import language_of, stored_language
 from core.tables.limits import listing
@@ -18,19 +15,12 @@ from core.tables.limits import listing
 _TEXTS = ("question", "answer", "topic", "source")
 
 
-@cache
-def unversioned_starter() -> dict[str, Entry]:
-    """The starter FAQ of the release whose exports had no `export_version`."""
-    file = Path(starter.__file__).with_name("earlier") / "faq-1.csv"
-    return {entry.id: entry for entry in read_faq(file)}
-
-
 def with_corrections(file: FaqFile, contents: Contents, *, restores: bool) -> FaqFile:
-    """An export of that release must not bring back starter texts that were corrected since.
+    """An export with no `export_version` must not bring back starter texts that were corrected.
 
     What the operator wrote in it stands. `restores` says that later edits here are to be undone.
     """
-    earlier = unversioned_starter()
+    earlier = earlier_starter("0001")
     by_answer = {entry.answer: entry for entry in earlier.values()}
     shipped = {key: e for e in shipped_entries().values() for key in (*e.former_ids, e.id)}
     rows, corrected, unreviewed, copies = [], [], [], 0

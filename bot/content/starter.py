@@ -7,10 +7,12 @@ the database is always the operator's own.
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from core import starter
 from core.faq.changes import share_a_phrasing
 from core.faq.entry import Entry
+from core.faq.files import read_faq
 from core.languages import ENGLISH
 
 
@@ -22,6 +24,13 @@ def shipped_entries() -> dict[str, Entry]:
 def stored_starter() -> dict[str, Entry]:
     """The release's entries, as they are stored."""
     return {key: as_stored(entry) for key, entry in shipped_entries().items()}
+
+
+@cache
+def earlier_starter(stored_format: str) -> dict[str, Entry]:
+    """The entries of the release that had that format, as it would have stored them."""
+    file = Path(starter.__file__).with_name("earlier") / f"faq-{int(stored_format)}.csv"
+    return {entry.id: replace(entry, language="", former_ids=()) for entry in read_faq(file)}
 
 
 def served_entries(entries: Iterable[Entry], languages: Sequence[str]) -> tuple[Entry, ...]:

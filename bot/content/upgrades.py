@@ -7,7 +7,7 @@ entry that still equals its baseline follows the release. For any other, the ope
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 from sqlalchemy import exists, select
 
@@ -19,9 +19,17 @@ from bot.content.repository import (
     ContentRepository,
     entry_from,
 )
-from bot.content.starter import as_stored, is_copy_of, shipped_entries, stored_starter
+from bot.content.starter import (
+    as_stored,
+    earlier_starter,
+    is_copy_of,
+    shipped_entries,
+    stored_starter,
+)
 from bot.settings import Settings
-from bot.store.database import Database
+from bot.store.backup import Progress
+from bot.store.database import FORMER_FORMAT_PROPERTY, open_database
+from bot.store.migration import migrate
 from bot.store.schema import changes, items, revisions
 from core.errors import InputError
 from core.faq.editing import edited
@@ -56,11 +64,11 @@ class Baselines:
         return stored == self.current.get(entry.id) or stored in self.earlier
 
 
-def open_content(settings: Settings, database: Database) -> ContentRepository:
-    """The installation's content, brought up to this release if need be."""
-    repository = ContentRepository(database, settings.languages)
-    follow_release(repository)
-    return repository
+def upgrade(settings: Settings, progress: Progress) -> None:
+    """Bring the installation's format, and then its content, up to this release."""
+    migrate(settings, progress)
+    with open_database(settings) as database:
+        follow_release(ContentRepository(database, settings.languages))
 
 
 def follow_release(repository: ContentRepository) -> None:
@@ -70,10 +78,16 @@ def follow_release(repository: ContentRepository) -> None:
     What cannot be published does not stop the start: the console offers it, with the rest.
     """
     database, release = repository.database, _release()
+    # An unedited starter that was not stored would change with no trace in the history.
+    with database.write() as connection:
+        former = database.get_property(connection, FORMER_FORMAT_PROPERTY)
+        repository.store_starter(
+            connection, partial(earlier_starter, former) if former else stored_starter
+        )
     for _ in range(_TRIES):
         with database.read() as connection:
             followed = database.get_property(connection, _FOLLOWED_PROPERTY) or ""
-            if release in followed or not database.get_property(connection, STARTER_PROPERTY):
+            if release in followed:
                 return
         try:
             _publish_automatic(repository)

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from bot.conversation.catalogue import tag
 from bot.conversation.context import Filing, Outcome, Vote
-from bot.conversation.reading import MAX_MESSAGE_LENGTH
 from bot.conversation.turn import CurrentTurn
 from core.verdict import Verdict
 
+MAX_QUESTION_LENGTH = 4096
 _RUNNERS_UP = 3
 _LONGEST_ACTION = 200  # ours are shorter, and int() refuses thousands of digits
 
@@ -25,14 +25,14 @@ def respond(turn: CurrentTurn) -> Outcome:
 
 def question(turn: CurrentTurn, verdict: Verdict) -> Outcome:
     say, key = turn.say, turn.context.turn_key
-    if len(turn.message.text) > MAX_MESSAGE_LENGTH:
+    if len(turn.message.text) > MAX_QUESTION_LENGTH:
         return _missed(turn.says("unreadable", "too_long"))
     if not verdict.is_served:
         return replace(turn.moved_on("none", say.unserved()), inbox=Filing("check"))
     if verdict.decision == "none":
         return _missed(turn.moved_on("none", say.referral("unknown")))
     if verdict.decision == "menu":
-        entries = turn.context.snapshot.engine.menu(verdict)
+        entries = turn.context.snapshot.require_engine().menu(verdict)
         reply = say.unsure(entries)
         if verdict.second and verdict.second not in entries:
             reply = say.unsure([*entries[:-1], verdict.second])

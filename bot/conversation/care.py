@@ -45,9 +45,10 @@ def emergency(turn: CurrentTurn, verdict: Verdict) -> Outcome:
 def _treatment(turn: CurrentTurn, verdict: Verdict) -> str | None:
     """The entry on what an exposure's safety text says to ask for, which "it" will then mean."""
     actions = [text.action for text in verdict.safety if text.category == "exposure"]
-    if turn.context.engine_use != "ask" or not verdict.is_served or not actions:
+    engine = turn.context.snapshot.engine
+    if not (engine and turn.context.engine_use == "ask" and verdict.is_served and actions):
         return None
-    nearest = turn.context.snapshot.engine.similar(actions[0], 1)
+    nearest = engine.similar(actions[0], 1)
     return nearest[0].entry.id if nearest else None
 
 

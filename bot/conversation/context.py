@@ -9,6 +9,8 @@ from bot.conversation.session import Handler, Reason, Session
 from bot.conversation.texts import Texts
 from bot.settings import Settings
 from core.engine import Engine
+from core.errors import NotIndexed
+from core.urgent import UrgentDetector
 from core.verdict import Verdict
 
 Decision = Literal[
@@ -63,9 +65,24 @@ class ContentSnapshot:
     """One published state of the content. It is swapped whole, so a turn never sees a mix."""
 
     stamp: str
-    engine: Engine
+    engine: Engine | None  # None until an index has been built
     texts: Texts
     catalogue: Catalogue
+    quick_detector: UrgentDetector  # it goes by the wording alone, and needs no encoder or index
+
+    @property
+    def unscreened(self) -> list[str]:
+        """The served languages in which emergencies are not recognised."""
+        return [code for code in self.texts.served if not self.quick_detector.is_screened(code)]
+
+    @property
+    def detector_fault(self) -> str | None:
+        return (self.engine and self.engine.urgent.fault) or self.quick_detector.fault
+
+    def require_engine(self) -> Engine:
+        if self.engine is None:
+            raise NotIndexed
+        return self.engine
 
 
 @dataclass(frozen=True, slots=True)

@@ -98,12 +98,13 @@ def _stop(turn: CurrentTurn) -> Outcome:
     session = replace(
         turn.session, opted_out=True, stopped_at_provider=by_provider, dialog=Dialog()
     )
-    reply = turn.say.stopped()
+    reply, verdict = turn.say.stopped(), turn.reading.verdict
+    doubts = [name for name in verdict.possibly_urgent if name != "abuse"] if verdict else []
     # Not after abuse, where the danger may be the person who reads the phone.
     if session.crisis and session.crisis.category == "self-harm":
         reply = reply.closed_by(turn.say.way_to_help(session.crisis))
-    elif turn.reading.verdict and "self-harm" in turn.reading.verdict.possibly_urgent:
-        reply = reply.closed_by(turn.say.maybe_urgent(["self-harm"]))
+    elif doubts:
+        reply = reply.closed_by(turn.say.maybe_urgent(doubts))
     outcome = Outcome("stop", reply, session, effect="cancel_replies")
     return outcome.silenced("provider") if by_provider else outcome
 

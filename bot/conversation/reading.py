@@ -12,9 +12,8 @@ from bot.conversation.texts import Texts
 from bot.conversation.words import words
 from core.text.parts import clauses, is_question, question_kind, without_courtesies
 from core.text.tokens import sentences
-from core.verdict import Verdict
+from core.verdict import MAX_CHARACTERS, Verdict
 
-MAX_MESSAGE_LENGTH = 4096  # the most that any channel lets a person send
 _REACTION_WORDS = 5
 _PRACTICAL_WORDS = 20
 
@@ -41,7 +40,7 @@ def read(
     if message.kind != "text":
         commands = {"stop": "stop", "start": "start", "call_me": "person"}
         return Interpretation(language, commands.get(message.kind))
-    text = message.text[:MAX_MESSAGE_LENGTH]
+    text = message.text[:MAX_CHARACTERS]
     own_words = without_quote(text, context.recent_replies)
     text = text if own_words is None else own_words
 
@@ -69,8 +68,6 @@ def read(
         is_bare = is_bare and not reading.questions
         is_calm = not (verdict.urgent or verdict.possibly_urgent or with_care)
         return Interpretation(usual, "reaction") if is_bare and is_calm else reading
-    if request == Intent("stop", is_whole=True):  # all its words are known, as a keyword's are
-        return Interpretation(language, "stop")
     return replace(
         reading, command=request.name, says_more=not request.is_whole, also_stop=request.also_stop
     )
@@ -101,6 +98,8 @@ def _verdict(text: str, session: Session, context: Context, language: str) -> Ve
     snapshot, known = context.snapshot, language if session.language else None
     if context.engine_use == "none":
         return Verdict(text, "", "none", language=language, is_screened=False)
+    if snapshot.engine is None:
+        return snapshot.quick_detector.screen(text, language)
     if context.engine_use == "screen":
         return snapshot.engine.screen(text, language=known)
     previous = snapshot.catalogue.current_id(session.dialog.previous)

@@ -28,6 +28,13 @@ def shared_code_line(texts: Texts, settings: Settings, channel: str) -> str:
     return texts.say("shared_code", keyword=keyword) if keyword else ""
 
 
+def busy_reply(texts: Texts, settings: Settings) -> Reply:
+    """For a text that can be neither answered now nor kept. The number is never cut off."""
+    number = settings.emergency_number
+    line = texts.say("emergency_number", number=number) if number else ""
+    return Reply(texts.say("busy"), footer=line, closes=True)
+
+
 class ReplyBuilder:
     """An option's action is "verb:subject:turn", so that a button means the same for ever."""
 
@@ -52,13 +59,12 @@ class ReplyBuilder:
             Option(self.text(text), feedback_action(entry.id, self._turn, text == "helpful"))
             for text in ("helpful", "not_helpful")
         )
-        shown = self._translated(entry)
+        shown, engine = self._translated(entry), self._snapshot.engine
+        related = engine.related(entry.id, self._language) if engine else ()
         reply = Reply(
             shown.answer,
             heading=shown.question,
-            related=tuple(
-                map(self._option, self._snapshot.engine.related(entry.id, self._language))
-            ),
+            related=tuple(map(self._option, related)),
             related_intro=self.text("related"),
             feedback=feedback if asked else (),
             more=self._more,

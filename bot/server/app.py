@@ -9,16 +9,22 @@ from aiohttp.typedefs import Handler
 from prometheus_client import CONTENT_TYPE_LATEST
 from prometheus_client.core import GaugeMetricFamily
 
-from adapters.base import Refused, Request
+from adapters.base import Refused, Request, Response
+from adapters.layout import fit
+from adapters.message import Message
 from bot.api.app import mount_api
 from bot.console.app import mount_console
+from bot.conversation.replies import busy_reply
 from bot.service import metrics
+from bot.service.fair_queue import Overloaded
 from bot.service.log import described, log
-from bot.service.worker import Overloaded, Worker
+from bot.service.worker import Worker
 from bot.store.database import StoreUnavailable
+from core.errors import NotIndexed
 
 WORKER = web.AppKey("worker", Worker)
 MAX_WEBHOOK_BYTES = 256 * 1024
+_UNAVAILABLE = (Overloaded, NotIndexed, StoreUnavailable)
 _BODY_SECONDS = 10
 _PROBE_SECONDS = 5
 _PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Proto", "X-Real-IP", "Via")
@@ -43,7 +49,7 @@ async def _private_errors(request: web.Request, handler: Handler) -> web.StreamR
         return await handler(request)
     except web.HTTPException:
         raise
-    except (Overloaded, StoreUnavailable) as error:
+    except _UNAVAILABLE as error:
         log.error("unavailable", cause=str(error) or "overloaded")
         return web.Response(status=503, text="Busy. Try again.\n", headers={"Retry-After": "2"})
     except Exception as error:
@@ -60,18 +66,25 @@ async def _webhook(request: web.Request) -> web.Response:
         raise web.HTTPNotFound
     try:
         event = adapter.receive(await _read(request))
-        handled = await worker.accept(adapter, event) if event else None
+        handled = await worker.intake.accept(adapter, event) if event else None
     except Refused as refusal:
         metrics.REFUSALS.labels(adapter.name, refusal.status).inc()
         log.warning("refused", channel=adapter.name, status=refusal.status, reason=str(refusal))
         return web.Response(status=refusal.status, text=f"{refusal}\n")
-    except (Overloaded, StoreUnavailable):
+    except _UNAVAILABLE as error:
         metrics.REFUSALS.labels(adapter.name, 503).inc()
-        raise
-    if handled and (request.transport is None or request.transport.is_closing()):
-        await worker.take_back(handled)  # the provider has stopped waiting
+        if not (isinstance(event, Message) and event.address.medium == "ussd"):
+            raise
+        # It never comes again, and after an error the network shows only its own message.
+        log.error("unavailable", cause=str(error) or "overloaded")
+        busy = busy_reply(worker.reloader.current.texts, worker.settings)
+        return _as_web(adapter.respond(event, fit(busy, "ussd", 1).outgoing, ""))
     reply, reference = (handled.reply, handled.key) if handled else (None, "")
-    response = adapter.respond(event, reply, reference)
+    response = _as_web(adapter.respond(event, reply, reference))
+    return await worker.intake.respond(request, response, handled)
+
+
+def _as_web(response: Response) -> web.Response:
     return web.Response(body=response.body, headers=response.headers)
 
 
@@ -95,7 +108,7 @@ async def _health(_: web.Request) -> web.Response:
 
 
 async def _readiness(request: web.Request) -> web.Response:
-    """Ready means that a message could be stored now. Redis and the index only add notes."""
+    """Ready means that a message could be stored and answered now. The rest only adds notes."""
     worker = request.app[WORKER]
     try:
         await asyncio.wait_for(asyncio.to_thread(worker.database.probe), _PROBE_SECONDS)
@@ -104,11 +117,14 @@ async def _readiness(request: web.Request) -> web.Response:
         problem = error.public
     except TimeoutError:
         problem = "The database does not answer."
-    state = {"ready": not problem, "database": problem or "ok"}
+    snapshot = worker.reloader.current
+    is_ready = not problem and snapshot.engine is not None
+    state = {"ready": is_ready, "database": problem or "ok"}
     if worker.settings.redis_url:
         state["redis"] = "ok" if await _redis_is_up(worker) else "down"
-    state["faq"] = "the last good one is served" if worker.reloader.problem else "ok"
-    return web.json_response(state, status=503 if problem else 200)
+    state["faq"] = worker.reloader.state
+    state["emergencies"] = "only the plainest are recognised" if snapshot.detector_fault else "ok"
+    return web.json_response(state, status=200 if is_ready else 503)
 
 
 async def _metrics(request: web.Request) -> web.Response:
@@ -137,6 +153,7 @@ async def _metrics(request: web.Request) -> web.Response:
         database_up=is_up,
         redis_up=await _redis_is_up(worker) if worker.settings.redis_url else None,
         build_failed=bool(worker.reloader.problem),
+        classifier_up=not worker.reloader.current.detector_fault,
         counts_hidden=not has_token,
     )
     body = metrics.exposition(gauges, with_counters=has_token)

@@ -13,9 +13,11 @@ import uvloop
 from aiohttp import web
 
 from bot.server.app import make_app
-from bot.service.background_jobs import run_jobs_while_leader
+from bot.server.supervisor import BACKLOG
+from bot.service.background_jobs import report_own_faults, run_jobs_while_leader
+from bot.service.fair_queue import DEADLINE_SECONDS
 from bot.service.log import configure_log, described, log
-from bot.service.worker import DEADLINE_SECONDS, Worker
+from bot.service.worker import Worker
 from bot.settings import Settings
 
 _SENDS_DRAIN_SECONDS = 15
@@ -33,14 +35,15 @@ async def _serve(worker: Worker, listener: socket.socket, on_ready: Callable[[],
         await asyncio.gather(*(adapter.open() for adapter in worker.adapters.values()))
         # No access log: the unsigned gateways' addresses hold a secret.
         app = make_app(worker)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=DEADLINE_SECONDS + 1)
+        runner = web.AppRunner(app, access_log=None, shutdown_timeout=DEADLINE_SECONDS + 3)
         await runner.setup()
-        await web.SockSite(runner, listener, backlog=1024).start()
+        await web.SockSite(runner, listener, backlog=BACKLOG).start()
         dispatchers = [
             asyncio.create_task(dispatcher.run()) for dispatcher in worker.dispatchers.values()
         ]
         upkeep = [
             asyncio.create_task(worker.reloader.follow()),
+            asyncio.create_task(report_own_faults(worker)),
             asyncio.create_task(run_jobs_while_leader(worker)),
         ]
         on_ready()

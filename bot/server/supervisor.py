@@ -14,18 +14,23 @@ from multiprocessing.process import BaseProcess
 from bot.settings import Settings
 from core.errors import BotsaError, SetupError
 
+BACKLOG = 4096  # connections; the kernel may allow fewer
 _SPAWN = multiprocessing.get_context("spawn")
 _STOP_SECONDS = 28  # a little longer than a worker gives itself
 
 
 def reserve_port(host: str, port: int, workers: int) -> list[socket.socket]:
-    """A bound socket for each worker: the kernel then deals connections evenly between them."""
+    """A socket for each worker: the kernel then deals connections evenly between them.
+
+    They listen at once, so a call that comes while the workers start waits, and is not refused.
+    """
 
     def bound(*, shared: bool) -> socket.socket:
         listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, shared)
         listener.bind((host, port))
+        listener.listen(BACKLOG)
         return listener
 
     try:

@@ -47,25 +47,30 @@ def sms_adapter(settings: Settings, adapters: Mapping[str, Adapter]) -> Adapter 
 
 
 async def send_to(
-    target: Target, alert: Alert, text: str, settings: Settings, adapters: Mapping[str, Adapter]
-) -> None:
-    """Raises SendError."""
+    target: Target,
+    alert: Alert,
+    text: str,
+    settings: Settings,
+    adapters: Mapping[str, Adapter],
+    origin: str,
+) -> str:
+    """Returns the provider's id, if any. Raises SendError. `origin` is where the gateway calls."""
     if target.kind == "webhook":
         await _post(target.address, {"text": text, "kind": alert.kind, "count": alert.count})
-        return
+        return ""
     adapter = sms_adapter(settings, adapters) if target.kind == "sms" else adapters.get("telegram")
     if adapter is None:
         raise Rejected("channel_is_off")
-    route = {"to": settings.alert_sms_from or ""} if target.kind == "sms" else {}
+    route = {"to": settings.alert_sms_from or "", "origin": origin} if target.kind == "sms" else {}
 
-    async def send(to: str) -> None:
+    async def send(to: str) -> str:
         address = Address(adapter.name, "sms" if route else "telegram", to, route)
-        await adapter.send(address, Outgoing(text), REFERENCE_PREFIX + target.id)
+        return await adapter.send(address, Outgoing(text), REFERENCE_PREFIX + target.id)
 
     try:
-        await send(target.address)
+        return await send(target.address)
     except Moved as moved:  # Telegram gives the new id each time, so it is not stored
-        await send(moved.to)
+        return await send(moved.to)
 
 
 async def _post(url: str, body: Mapping[str, object]) -> None:

@@ -3,15 +3,25 @@
 import asyncio
 import time
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
 
 from adapters.base import Adapter, SendError
-from bot.service.alert_targets import Target, configured_targets, send_to
+from adapters.message import DeliveryReport
+from bot.service.alert_targets import (
+    REFERENCE_PREFIX,
+    Target,
+    configured_targets,
+    send_to,
+    sms_adapter,
+)
 from bot.service.log import log
 from bot.settings import Settings
 from bot.store import alerts
 from bot.store.alerts import Alert
 from bot.store.crypto import Crypto
-from bot.store.database import Database
+from bot.store.database import Database, StoreUnavailable
+from bot.store.senders import Senders
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 5, 300
 # Alerts that come meanwhile are merged. Telegram lets a bot send a group 20 messages a minute.
@@ -27,6 +37,12 @@ _WORDING = {
     "channel": "Replies on {subject} are failing, so people are not getting answers. "
     "The console says why.",
     "target": "Alerts are not reaching {subject}. Run: botsa doctor",
+    "overload": "More messages are arriving than Botsa can answer at once. Emergencies go first. "
+    "Others are answered late, or turned away on USSD and the API. If it goes on, add workers.",
+    "spool": "Messages have waited over five minutes for Botsa to read them. The console says why.",
+    "index": "The FAQ cannot be indexed. The console says why.",
+    "classifier": "Only the plainest emergencies are being recognised. Run: botsa doctor",
+    "expiring": "Open conversations will soon be deleted, as their retention period ends.",
     "clock": "The date has jumped since Botsa last ran. Check the machine's clock.",
     "disk": "The disk is too full to clear the last traces of deleted messages. Run: botsa doctor",
     "database": "The database cannot be used, so no message is being answered.",
@@ -49,6 +65,7 @@ class Alerter:
         self._settings, self._database, self._adapters = settings, database, adapters
         self.targets = configured_targets(settings, crypto)
         self._failures = dict.fromkeys(self.targets, 0)
+        self._senders, self._origin = Senders(database, crypto), ""
 
     def queue_due(self) -> None:
         ids, repeat = [target.id for target in self.targets], self._settings.alert_minutes * 60
@@ -65,12 +82,16 @@ class Alerter:
         if not waiting:
             return 0
         errors = []
+        await self._find_origin()
         for alert, queued_at in waiting:
             if error := await self.send(target, alert):
                 errors.append(error)
             else:
                 await asyncio.to_thread(alerts.remove_alert, database, target.id, alert, queued_at)
-        await self.record(target, errors[0] if errors else None)
+        first_error = errors[0] if errors else None
+        await asyncio.to_thread(
+            alerts.record_attempt, database, target.id, first_error, time.time()
+        )
         self._failures[target] = min(self._failures[target] + 1, 10) if errors else 0
         if errors:
             backoff: float = _FIRST_RETRY_SECONDS * 2 ** (self._failures[target] - 1)
@@ -81,14 +102,39 @@ class Alerter:
         """One try, which needs no database. Returns the error's code, if any."""
         link = f" {self._settings.public_url}/console" if self._settings.public_url else ""
         words = _WORDING[alert.kind].format(count=alert.count, subject=alert.subject)
+        text, settings = f"Botsa: {words}{link}", self._settings
         try:
-            await send_to(target, alert, f"Botsa: {words}{link}", self._settings, self._adapters)
+            sent_id = await send_to(target, alert, text, settings, self._adapters, self._origin)
         except SendError as error:
             log.error("alert_failed", target=target.label, code=str(error))
             return str(error)
+        if sent_id and target.kind == "sms" and alert.kind != "database":
+            with suppress(StoreUnavailable):
+                await asyncio.to_thread(alerts.remember_send, self._database, target.id, sent_id)
         return None
 
-    async def record(self, target: Target, error: str | None) -> None:
-        await asyncio.to_thread(
-            alerts.record_attempt, self._database, target.id, error, time.time()
-        )
+    async def send_test(self, target: Target) -> None:
+        """It starts afresh, so a failure that was reported earlier is forgotten."""
+        record = partial(alerts.record_attempt, self._database, target.id, now=time.time())
+        await asyncio.to_thread(record, None, is_reported=True)
+        await self._find_origin()
+        if error := await self.send(target, Alert("test")):
+            await asyncio.to_thread(record, error)
+
+    def take_report(self, report: DeliveryReport) -> bool:
+        """Blocking. False if it is not about an alert."""
+        target = None
+        if report.reference.startswith(REFERENCE_PREFIX):
+            target = report.reference.removeprefix(REFERENCE_PREFIX)
+        elif not report.reference and self._settings.alert_sms_to:
+            target = alerts.target_of_send(self._database, report.provider_id)
+        if target and report.state != "sent":
+            error = (report.error or "undelivered") if report.state == "failed" else None
+            alerts.record_attempt(self._database, target, error, time.time(), is_reported=True)
+        return target is not None
+
+    async def _find_origin(self) -> None:
+        """Kannel needs an address for its reports, and the one that it last called is surest."""
+        if self._settings.alert_sms_to and (adapter := sms_adapter(self._settings, self._adapters)):
+            address = await asyncio.to_thread(self._senders.last_address, adapter.name)
+            self._origin = address.route.get("origin", "") if address else self._origin

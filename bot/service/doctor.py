@@ -13,7 +13,8 @@ from dotenv import dotenv_values
 from adapters.base import Adapter, Finding, Moved, Rejected, SendError
 from bot.content.encoder_files import SECOND_IS_MISSING
 from bot.content.engines import open_encoder
-from bot.content.upgrades import corrections, open_content, read_baselines
+from bot.content.repository import ContentRepository
+from bot.content.upgrades import corrections, read_baselines
 from bot.service.alert_targets import Target, sms_adapter
 from bot.service.alerts import Alerter, has_alert_target
 from bot.service.channels import configured_adapters
@@ -21,12 +22,12 @@ from bot.service.log import configure_log
 from bot.service.problems import current_problems, target_failure
 from bot.service.redis_cache import RedisCache
 from bot.settings import Settings, load_settings, variable
-from bot.store.alerts import Alert
 from bot.store.crypto import key_file, open_crypto
 from bot.store.database import open_database
 from core.errors import BotsaError
-from core.urgent.classifier import shipped_classifier
+from core.urgent import UrgentDetector
 from core.urgent.editing import is_reviewed
+from core.urgent.sources import LANGUAGES
 
 
 def findings(*, test_alert: bool = False) -> Iterator[Finding]:
@@ -40,7 +41,7 @@ def findings(*, test_alert: bool = False) -> Iterator[Finding]:
     yield Finding(True, "The settings are complete.")
     yield from _misspelt_settings()
     store = _store(settings, live=bool(adapters))
-    for check in (store, _redis(settings), _encoder(settings), _emergency_model()):
+    for check in (store, _redis(settings), _encoder(settings), _emergency_model(settings)):
         try:
             yield from check
         except BotsaError as error:
@@ -67,7 +68,7 @@ def _store(settings: Settings, *, live: bool) -> Iterator[Finding]:
         yield Finding(True, f"The database ({database.file or 'PostgreSQL'}) can be written.")
         open_crypto(settings, database)
         yield Finding(True, "The secret key is the database's own.")
-        repository = open_content(settings, database)
+        repository = ContentRepository(database, settings.languages)
         contents = repository.read()
         entries, waiting = contents.entries, corrections(contents, read_baselines(repository))
     key = key_file(settings)
@@ -107,9 +108,15 @@ def _encoder(settings: Settings) -> Iterator[Finding]:
         yield Finding(True, SECOND_IS_MISSING, is_warning=True)
 
 
-def _emergency_model() -> Iterator[Finding]:
-    shipped_classifier()
-    yield Finding(True, "The classifier of emergencies loads.")
+def _emergency_model(settings: Settings) -> Iterator[Finding]:
+    detector = UrgentDetector.open("", cache_dir=settings.private_folder("index"), encoder=None)
+    yield Finding(not detector.fault, detector.fault or "The classifier of emergencies loads.")
+    if unfitted := [code for code in LANGUAGES if not detector.is_screened(code)]:
+        text = (
+            f"The classifier of emergencies was not fitted on {', '.join(unfitted)}, so only the "
+            "plain signs are used there. To refit it, see docs/urgent.md."
+        )
+        yield Finding(True, text, is_warning=True)
 
 
 async def _channels_and_alerts(
@@ -137,7 +144,7 @@ async def _alerts(settings: Settings, adapters: dict[str, Adapter], test: bool) 
         crypto = open_crypto(settings, database)
         alerter = Alerter(settings, database, crypto, adapters)
         for target in alerter.targets if test else ():
-            await alerter.record(target, await alerter.send(target, Alert("test")))
+            await alerter.send_test(target)
         problems = current_problems(settings, database, crypto, adapters, time.time())
     failing = {problem.alert.subject for problem in problems}
     working = [target for target in alerter.targets if target.label not in failing]

@@ -13,6 +13,7 @@ from bot.store.alerts import Alert, untaken_urgent
 from bot.store.channel_health import channel_health
 from bot.store.database import Database
 from bot.store.outbox import Outbox
+from bot.store.spool import spool_size
 
 SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"  # read when prometheus_client is imported
 
@@ -29,6 +30,14 @@ TURN_SECONDS = Histogram(
 )
 
 
+def start_at_zero(channels: Iterable[str]) -> None:
+    """Prometheus does not count the step with which a series first appears."""
+    for channel in channels:
+        TURNS.labels(channel, "answer")
+        for status in (400, 401, 403, 422, 503):
+            REFUSALS.labels(channel, status)
+
+
 class _Gauges(Collector):
     def __init__(self, gauges: list[GaugeMetricFamily]) -> None:
         self._gauges = gauges
@@ -42,12 +51,18 @@ def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:
 
 
 def health_gauges(
-    *, database_up: bool, redis_up: bool | None, build_failed: bool, counts_hidden: bool
+    *,
+    database_up: bool,
+    redis_up: bool | None,
+    build_failed: bool,
+    classifier_up: bool,
+    counts_hidden: bool,
 ) -> list[GaugeMetricFamily]:
     """No more than /readyz shows to anyone."""
     return [
         _gauge("database_up", "The database answers", database_up),
         _gauge("build_failed", "The newest FAQ change is not served", build_failed),
+        _gauge("classifier_up", "The classifier of emergencies is in use", classifier_up),
         _gauge("counts_hidden", "Set BOTSA_METRICS_TOKEN to get the counts", counts_hidden),
         *([] if redis_up is None else [_gauge("redis_up", "Redis answers", redis_up)]),
     ]
@@ -63,6 +78,7 @@ def stored_gauges(
     lost = GaugeMetricFamily("botsa_replies_lost_ratio", meaning, labels=["channel"])
     failing = GaugeMetricFamily("botsa_channel_failing", "Too many are lost", labels=["channel"])
     with database.read() as connection:
+        spooled, spooled_since = spool_size(connection)
         for channel in channels:
             health = channel_health(connection, channel, now)
             lost.add_metric([channel], health.lost / max(health.replies, 1))
@@ -72,6 +88,10 @@ def stored_gauges(
         _gauge("urgent_waiting", "Emergencies that nobody has taken", untaken_urgent(database)),
         _gauge("outbox_waiting", "Replies in the outbox", sum(count for count, _ in backlog)),
         _gauge("outbox_oldest_seconds", "Age of the oldest reply in the outbox", oldest),
+        _gauge("spool_waiting", "Messages and reports that wait in the spool", spooled),
+        _gauge(
+            "spool_oldest_seconds", "Age of the oldest in the spool", now - (spooled_since or now)
+        ),
         _gauge("alert_targets_failing", "Targets that alerts do not reach", kinds.count("target")),
         lost,
         failing,

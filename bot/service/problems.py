@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 from bot.service.alert_targets import configured_targets
 from bot.settings import Settings
-from bot.store.alerts import Alert, raise_alert, target_failures
+from bot.store.alerts import Alert, last_raised, raise_alert, target_failures
 from bot.store.channel_health import channel_health
 from bot.store.clock import DOUBT_DAYS, stored_clock
 from bot.store.crypto import Crypto
 from bot.store.database import Database
 from bot.store.erasure import bytes_lacking_for_scrub
+from bot.store.inbox import count_expiring
+from bot.store.spool import spool_size
 
 _HOUR, _DAY = 3600, 24 * 3600
 _TARGET_PATIENCE = 60  # before the other targets are told
+_SPOOL_PATIENCE = 300
 _ADVICE = {
     "21408": "Twilio may not send to that country: allow it under Messaging Geo Permissions.",
     "no_balance": "Top up the account.",
@@ -28,7 +31,7 @@ _ADVICE = {
 class Problem:
     alert: Alert
     text: str  # what is wrong, and what to do
-    period: int | None  # one alert goes out in each; None while it is too early for one
+    period: int | None  # one alert goes out in each; None if none is due
 
 
 def current_problems(
@@ -37,6 +40,9 @@ def current_problems(
     with database.read() as connection:
         health = {name: channel_health(connection, name, now) for name in channels}
         clock = stored_clock(database, connection)
+        overloaded_at = last_raised(connection, "overload")
+        spooled, since = spool_size(connection)
+        expiring = count_expiring(connection, now - settings.retention_warning_age)
     problems = [
         Problem(
             Alert("channel", name),
@@ -55,6 +61,24 @@ def current_problems(
             problems.append(
                 Problem(Alert("target", target.label), text, today if has_lasted else None)
             )
+    if 0 <= now - overloaded_at < _HOUR:  # the worker that noticed has raised the alert
+        text = (
+            "Within the last hour, more messages arrived than Botsa could answer at once. Some "
+            "were answered late, or turned away on USSD and the API. If it goes on, add workers."
+        )
+        problems.append(Problem(Alert("overload"), text, None))
+    if since and now - since > _SPOOL_PATIENCE:
+        text = (
+            f"Messages that Botsa has yet to read: {spooled:,}. The oldest came "
+            f"{(now - since) // 60:,.0f} minutes ago. It is overloaded, or has no index of the FAQ."
+        )
+        problems.append(Problem(Alert("spool"), text, int(now // _HOUR)))
+    if expiring:
+        text = (
+            f"Open conversations that will soon be deleted: {expiring:,}. Messages are kept for "
+            f"{settings.retention_days:,} days, whether or not anyone has read them. See the inbox."
+        )
+        problems.append(Problem(Alert("expiring"), text, today))
     if clock and clock.jump_days:
         text = (
             f"The clock moved on {clock.jump_days:,} days since Botsa last ran. If that is wrong, "

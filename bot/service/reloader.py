@@ -3,9 +3,13 @@
 import asyncio
 import gc
 import itertools
-from collections.abc import Callable, Iterator
+import os
+import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+
+from pydantic import TypeAdapter, ValidationError
 
 from bot.content.contents import Contents
 from bot.content.engines import open_engine
@@ -18,42 +22,71 @@ from bot.service.log import described, log
 from bot.settings import Settings
 from bot.store.database import StoreUnavailable
 from core.engine import Engine
-from core.errors import BotsaError
+from core.errors import BotsaError, NotIndexed
 from core.knowledge import Knowledge
+from core.matching.indexes import Build
+from core.urgent import UrgentDetector
 
+_LAST_SERVED = "last-served-faq.json"
+_KNOWLEDGE = TypeAdapter(Knowledge)
+_BEHIND = "behind"  # a stamp that no stored content has
 _POLL_SECONDS = 0.5
 _RETRY_SECONDS = 60  # at most; the first tries come sooner, since a child may just have been killed
 
 
-def snapshot_of(contents: Contents, engine: Engine) -> ContentSnapshot:
-    texts = load_texts(contents.documents, engine.languages)
-    # The engine's entries have their detected languages, and only the served translations.
-    entries = engine.router.knowledge(engine.languages[0]).entries
-    return ContentSnapshot(contents.stamp, engine, texts, Catalogue(entries))
+def snapshot_of(settings: Settings, contents: Contents, engine: Engine | None) -> ContentSnapshot:
+    languages, entries = contents.languages, contents.entries
+    if engine:  # its entries have their detected languages, and only the served translations
+        languages, entries = engine.languages, engine.router.knowledge(engine.languages[0]).entries
+    index = settings.private_folder("index")
+    return ContentSnapshot(
+        contents.stamp,
+        engine,
+        load_texts(contents.documents, languages),
+        Catalogue(entries),
+        UrgentDetector.open(contents.knowledge.urgent, cache_dir=index, encoder=None),
+    )
 
 
-async def build_engine(settings: Settings, knowledge: Knowledge, *, quick: bool) -> Engine:
-    await build_index(settings, knowledge, quick=quick)
-    gc.collect()  # an engine's caches refer back to it, so replaced ones would pile up
-    return await asyncio.to_thread(open_engine, settings, knowledge, quick=quick)
+def first_snapshot(settings: Settings, contents: Contents) -> ContentSnapshot:
+    """What can be served at once: the stored FAQ, or else the last one served, or else none."""
+    with suppress(NotIndexed):
+        engine = open_engine(settings, contents.knowledge, build="nothing")
+        _remember_served(settings, engine.knowledge)
+        return snapshot_of(settings, contents, engine)
+    earlier = None
+    with suppress(NotIndexed, OSError, ValidationError):
+        served = _KNOWLEDGE.validate_json((settings.data_dir / _LAST_SERVED).read_bytes())
+        served = replace(served, urgent=contents.knowledge.urgent)  # which needs no index
+        earlier = open_engine(settings, served, build="nothing")
+    return replace(snapshot_of(settings, contents, earlier), stamp=_BEHIND)
 
 
-async def build_index(
-    settings: Settings,
-    knowledge: Knowledge,
-    *,
-    quick: bool,
-    progress: Callable[[str], None] | None = None,
-) -> None:
+def _remember_served(settings: Settings, knowledge: Knowledge) -> None:
+    partial = settings.data_dir / f"{_LAST_SERVED}.{os.getpid()}"
+    with suppress(OSError):  # a full disk must not keep the FAQ from being served
+        partial.write_bytes(_KNOWLEDGE.dump_json(knowledge))
+        partial.replace(settings.data_dir / _LAST_SERVED)
+    partial.unlink(missing_ok=True)
+
+
+async def build_engine(
+    settings: Settings, knowledge: Knowledge, build: Build, *, is_first: bool = False
+) -> Engine:
     """Index in a child process, so that neither the time nor the memory is the server's."""
-    with JobProcess(niceness=5 if quick else 15, time_limit=None) as process:
-        await asyncio.to_thread(process.run, _build, settings, knowledge, quick, progress)
+    with JobProcess(niceness=5 if build == "quick" else 15, time_limit=None) as process:
+        await asyncio.to_thread(process.run, _build, settings, knowledge, build, is_first)
+    gc.collect()  # an engine's caches refer back to it, so replaced ones would pile up
+    return await asyncio.to_thread(open_engine, settings, knowledge, build=build)
 
 
-def _build(
-    settings: Settings, knowledge: Knowledge, quick: bool, progress: Callable[[str], None] | None
-) -> None:
-    open_engine(settings, knowledge, quick=quick, progress=progress)
+def _build(settings: Settings, knowledge: Knowledge, build: Build, is_first: bool) -> None:
+    open_engine(settings, knowledge, build=build, progress=_tell if is_first else None)
+
+
+def _tell(news: str) -> None:
+    """In plain words, for someone who has just started the service and is waiting for it."""
+    print(news, file=sys.stderr, flush=True)
 
 
 def _pauses() -> Iterator[float]:
@@ -68,13 +101,20 @@ class Reloader:
         self.current = first
         self.problem = ""  # why the newest change is not being served
 
+    @property
+    def state(self) -> str:
+        """In words that anyone may read."""
+        if self.current.engine is None:
+            return "indexing has failed" if self.problem else "being indexed"
+        is_behind = self.problem or self.current.stamp == _BEHIND
+        return "the last good one is served" if is_behind else "ok"
+
     async def follow(self) -> None:
         """Run for ever. A newer change cuts short the work on an older one."""
         seen = self.current.stamp
         work = asyncio.create_task(self._refine())
         try:
             while True:
-                await asyncio.sleep(_POLL_SECONDS)
                 with suppress(StoreUnavailable):
                     # A quick build is let finish, or a stream of edits would never be served.
                     busy = self.current.stamp != seen and not self.problem
@@ -83,32 +123,40 @@ class Reloader:
                         work.cancel()
                         seen, self.problem = contents.stamp, ""
                         work = asyncio.create_task(self._serve(contents))
+                await asyncio.sleep(_POLL_SECONDS)
         finally:
             work.cancel()
 
     async def _serve(self, contents: Contents) -> None:
+        settings, knowledge = self._settings, contents.knowledge
+        is_first = self.current.engine is None
         for pause in _pauses():
             try:
                 engine = self.current.engine
-                if contents.knowledge != engine.knowledge:
-                    engine = await build_engine(self._settings, contents.knowledge, quick=True)
-                self.current = await asyncio.to_thread(snapshot_of, contents, engine)
+                if engine is None or knowledge != engine.knowledge:
+                    engine = await build_engine(settings, knowledge, "quick", is_first=is_first)
+                    await asyncio.to_thread(_remember_served, settings, knowledge)
+                self.current = await asyncio.to_thread(snapshot_of, settings, contents, engine)
                 break
             except Exception as error:
                 explained = isinstance(error, BotsaError)
                 self.problem = str(error) if explained else f"Indexing failed: {described(error)}"
                 log.error("build_failed", **described(error))
+                if is_first:
+                    _tell(self.problem)
                 await asyncio.sleep(pause)
         self.problem = ""
         log.info("published", entries=len(contents.entries))
+        if is_first:
+            _tell("The FAQ is indexed, and questions are being answered.")
         await self._refine()
 
     async def _refine(self) -> None:
         """Replace an engine that was built by the quick method with a fully trained one."""
         served, pauses = self.current, _pauses()
-        while served.engine.provisional:
+        while served.engine and served.engine.provisional:
             try:
-                engine = await build_engine(self._settings, served.engine.knowledge, quick=False)
+                engine = await build_engine(self._settings, served.engine.knowledge, "full")
             except BotsaError as error:
                 log.error("retraining_failed", **described(error))
                 await asyncio.sleep(10 * next(pauses))

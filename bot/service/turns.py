@@ -20,10 +20,12 @@ from bot.store.identities import sender_of
 from bot.store.outbox import NewReply
 from bot.store.redeliveries import Redeliveries
 from bot.store.senders import EncryptedSession, Senders, StaleSession
-from bot.store.turns import AlreadyStored, NewTurn, Turns
+from bot.store.turns import AlreadyErased, AlreadyStored, NewTurn, Turns
+from core.errors import NotIndexed
 
 REPLY_SECONDS = 15 * 60  # phones are shared: later, someone else may be holding it
 SAFETY_TEXT_SECONDS = 24 * 3600
+INDEX_WAIT_SECONDS = 10 * 60  # then a question goes to a person, while a reply may still be sent
 _LONGEST_PROVIDER_QUEUE = 25 * 3600  # an older time stamp comes from a wrong clock
 _TRIES = 10
 
@@ -59,15 +61,28 @@ class TurnProcessor:
         self.senders = Senders(database, crypto)
         self.daily_counts = DailyCounts(database, settings.timezone)
         self._turns = Turns(database, crypto, self.senders, self.daily_counts)
-        self._redeliveries = Redeliveries(database, crypto)
+        self.redeliveries = Redeliveries(database, crypto, self.can_send)
         self._segments_today = {False: 0, True: 0}  # ordinary replies, and safety texts
         self._segments_read_at = 0.0
 
-    def process(self, message: Message, snapshot: ContentSnapshot, *, inline: bool) -> TurnResult:
-        """Store the turn, once. With `inline`, the caller delivers the reply."""
+    def process(
+        self,
+        message: Message,
+        snapshot: ContentSnapshot,
+        *,
+        inline: bool,
+        arrived_at: float | None = None,
+    ) -> TurnResult:
+        """Store the turn, once. With `inline`, the caller delivers the reply.
+
+        Raises NotIndexed for a question that should wait for the index.
+        """
         started = time.time()
+        arrived_at = min(arrived_at or started, started)
+        message = replace(message, sent_at=_sent_at(message, arrived_at))
+        may_wait = snapshot.engine is None and started - arrived_at < INDEX_WAIT_SECONDS
         sender = sender_of(self.database, self.crypto, message)
-        key = self.crypto.turn_key(message)
+        key = self.redeliveries.key_of(message, sender)
         with self.redis_cache.lock(sender):
             cached = self.redis_cache.session(sender)
             for _ in range(_TRIES):
@@ -75,21 +90,23 @@ class TurnProcessor:
                 context = self._context(message, sender, snapshot, key)
                 received, session = latest_input(message, self._session(sender, stored))
                 outcome = _outcome(received, session, context)
+                if may_wait and _needs_index(outcome):
+                    raise NotIndexed
                 outcome, reply = self._fitted(received, outcome, context, inline)
                 took_ms = (time.time() - started) * 1000
-                turn = NewTurn(key, sender, context.now, took_ms, received, outcome, reply)
+                turn = NewTurn(
+                    key, sender, arrived_at, context.now, took_ms, received, outcome, reply
+                )
                 try:
                     return self._commit(turn, stored.version)
                 except StaleSession:
                     continue
+                except AlreadyErased:
+                    return TurnResult(key, "erased", None, redelivered=True)
                 except AlreadyStored:
-                    if again := self._redelivery(key, message.address.medium):
+                    if again := self._redelivery(key, message.address.medium, inline):
                         return again
         raise StoreUnavailable("One sender has too many messages under way at once.")
-
-    def take_back(self, key: str) -> None:
-        """For an inline reply that the caller could not deliver, as when it gave up waiting."""
-        self._redeliveries.take_back(key, time.time(), self.can_send)
 
     def can_send(self, medium: Medium) -> bool:
         """Whether a text can reach a sender other than in the response to their own."""
@@ -134,7 +151,7 @@ class TurnProcessor:
         fitted = fit(outcome.reply, message.address.medium, self.settings.sms_segments)
         is_safety = outcome.reply.is_safety
         life = SAFETY_TEXT_SECONDS if is_safety else REPLY_SECONDS
-        expires_at = (context.now if is_safety else _sent_at(message, context.now)) + life
+        expires_at = (context.now if is_safety else message.sent_at or context.now) + life
         reply = NewReply(
             context.turn_key,
             message.address.channel,
@@ -177,9 +194,8 @@ class TurnProcessor:
             entry_id=outcome.entry_id,
         )
 
-    def _redelivery(self, key: str, medium: Medium) -> TurnResult | None:
-        # A program that asks again has no shared phone to fear.
-        earlier = self._redeliveries.earlier(key, None if medium == "api" else time.time())
+    def _redelivery(self, key: str, medium: Medium, inline: bool) -> TurnResult | None:
+        earlier = self.redeliveries.earlier(key, medium, inline=inline)
         if earlier is None:
             return None
         stored = {field.name: getattr(earlier, field.name) for field in fields(earlier)}
@@ -194,6 +210,12 @@ def _outcome(message: Message, session: Session, context: Context) -> Outcome:
         except Exception as error:
             log.error("turn_crashed", **described(error))
     return converse(message, session, replace(context, engine_use="none"))
+
+
+def _needs_index(outcome: Outcome) -> bool:
+    """Keywords, opt-outs, emergencies and what is for a person do not."""
+    is_question = outcome.verdict is not None and outcome.decision not in ("stop", "erase")
+    return is_question and outcome.handler == "bot"
 
 
 def _sent_at(message: Message, now: float) -> float:

@@ -1,5 +1,6 @@
 """What operators have yet to be told, in a queue for each target, so that none waits on another."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 from bot.store.clock import LEEWAY_SECONDS
 from bot.store.database import Database
 from bot.store.inbox import REQUEUED, UNTAKEN_URGENT
-from bot.store.schema import alert_queue, alert_targets, alerts, conversations
+from bot.store.schema import alert_queue, alert_sends, alert_targets, alerts, conversations
 
 _WAITING = {"urgent": UNTAKEN_URGENT, "requeued": REQUEUED}  # repeated until someone takes them
 _KEPT_SECONDS = 24 * 3600
@@ -88,12 +89,38 @@ def target_failures(database: Database) -> dict[str, TargetFailure]:
         return {row.id: TargetFailure(row.error, row.failing_since) for row in rows}
 
 
-def record_attempt(database: Database, target: str, error: str | None, now: float) -> None:
-    """A target has a row only while it is failing."""
-    new = database.insert(alert_targets).values(id=target, error=error, failing_since=now)
-    failed = new.on_conflict_do_update(index_elements=["id"], set_={"error": error})
+def record_attempt(
+    database: Database, target: str, error: str | None, now: float, *, is_reported: bool = False
+) -> None:
+    """A target has a row only while it is failing.
+
+    A provider takes an SMS for a dead phone too, so a failure that a delivery report told of is
+    ended only by another report.
+    """
+    news = {"error": error, "is_reported": is_reported}
+    new = database.insert(alert_targets).values(id=target, failing_since=now, **news)
+    failed = new.on_conflict_do_update(index_elements=["id"], set_=news)
+    working = alert_targets.delete().filter_by(id=target)
+    working = working if is_reported else working.filter_by(is_reported=False)
     with database.write() as connection:
-        connection.execute(failed if error else alert_targets.delete().filter_by(id=target))
+        connection.execute(failed if error else working)
+
+
+def remember_send(database: Database, target: str, provider_id: str) -> None:
+    row = {"provider_id": provider_id, "target": target, "at": time.time()}
+    with database.write() as connection:
+        connection.execute(database.insert(alert_sends).on_conflict_do_nothing(), row)
+
+
+def target_of_send(database: Database, provider_id: str) -> str | None:
+    with database.read() as connection:
+        sent = connection.execute(select(alert_sends).filter_by(provider_id=provider_id)).first()
+    return sent.target if sent else None
+
+
+def last_raised(connection: Connection, kind: str) -> float:
+    """0 if it never was."""
+    return connection.scalar(select(func.max(alerts.c.at)).filter_by(kind=kind)) or 0
 
 
 def untaken_urgent(database: Database) -> int:

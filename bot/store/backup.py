@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import JSON, Connection, MetaData, Table, func, select
 
 from bot.store.clock import CLOCK_PROPERTY
 from bot.store.conversations import OPEN, release_all
@@ -16,10 +16,13 @@ from bot.store.database import Database, StoreUnavailable, sqlite_url
 from bot.store.erasure import ask_for_scrub, erase_again, erasure_times
 from bot.store.schema import (
     STAMP_PROPERTY,
+    Body,
     alert_queue,
+    alert_sends,
     alert_targets,
     auth_tokens,
     conversations,
+    erased_turns,
     leases,
     metadata,
     operators,
@@ -35,21 +38,34 @@ from core.errors import InputError
 
 Progress = Callable[[str], None]
 # These belong to the running service. A restored session or link could be one that was revoked.
-_LIVE = (leases, alert_queue, alert_targets, auth_tokens, sign_in_tries)
+_LIVE = (leases, alert_queue, alert_sends, alert_targets, auth_tokens, sign_in_tries, erased_turns)
 _TABLES = [table for table in metadata.sorted_tables if table not in _LIVE]
 _BATCH = 2000
 _ROWS_PER_PROGRESS = 20_000
 
 
 def back_up(database: Database, file: Path, progress: Progress) -> None:
-    """One moment's data. The file appears only once it is whole."""
+    """One moment's data, in the format that it has. The file appears only once it is whole."""
+    if not (found := database.stored_format()):
+        raise InputError("The database is empty. Check BOTSA_DATA_DIR and BOTSA_DATABASE_URL.")
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".botsa-") as folder:
         partial = Path(folder, "backup.db")
         with Database(sqlite_url(partial)) as copy:
-            copy.migrate()
+            copy.migrate(to=found)
             with database.snapshot() as source, copy.write() as target:
-                _copy(source, target, _TABLES, progress)
+                _copy(source, target, stored_tables(target), progress)
         partial.replace(file)
+
+
+def stored_tables(connection: Connection) -> list[Table]:
+    """Those that a backup holds, as this database's format has them."""
+    found, left_out = MetaData(), {"alembic_version", *(table.name for table in _LIVE)}
+    found.reflect(connection, only=lambda name, _: name not in left_out)
+    for table in found.sorted_tables:
+        for column in table.columns:
+            if isinstance(column.type, JSON):
+                column.type = Body
+    return found.sorted_tables
 
 
 def restore(

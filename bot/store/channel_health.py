@@ -5,6 +5,7 @@ from statistics import mode
 
 from sqlalchemy import Connection, select
 
+from bot.store.log import INTERRUPTED, NEVER_LEFT
 from bot.store.schema import replies, turns
 
 _LATEST = 20
@@ -13,6 +14,7 @@ _REPORT_SECONDS = 60  # until then, a reply's failure may not have been reported
 _LEAST_FAILURES, _FAILING_SHARE = 3, 0.25  # phones that are off fail a few on any channel
 _GOOD_RUN = 5
 _LOST = ("failed", "expired", "unknown")
+_NOT_THE_PROVIDERS = ("opted out", NEVER_LEFT, INTERRUPTED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +33,7 @@ def channel_health(connection: Connection, channel: str, now: float) -> ChannelH
         select(replies.c.at, replies.c.error)
         .join_from(turns, replies)
         .where(turns.c.channel == channel, is_settled, was_tried)
-        .where(replies.c.error.is_distinct_from("opted out"))
+        .where(replies.c.error.is_(None) | replies.c.error.not_in(_NOT_THE_PROVIDERS))
         .order_by(turns.c.id.desc())
     )
     # The age is tested here, or a quiet channel's whole history would be searched.

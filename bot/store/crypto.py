@@ -38,9 +38,9 @@ class Crypto:
             sender = sender.removeprefix("+")  # gateways differ in whether they send it
         return self._name("sender", medium, sender)
 
-    def turn_key(self, message: Message) -> str:
+    def turn_key(self, message: Message, *more: str) -> str:
         address = message.address
-        return self._name("turn", address.channel, address.sender, message.id)
+        return self._name("turn", address.channel, address.sender, message.id, *more)
 
     def encrypt(self, plain: bytes) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)

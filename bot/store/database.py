@@ -31,6 +31,7 @@ from core.errors import BotsaError, SetupError
 
 # The number of the newest migration.
 FORMAT = max(file.name[:4] for file in Path(__file__).parent.glob("migrations/versions/0*.py"))
+FORMER_FORMAT_PROPERTY = "migrated from"
 _MIGRATION_LOCK = 0xB075A
 _LEAST_FREE_BYTES = 16 * 1024 * 1024
 _BRIEF_VACUUM_BYTES = 50 * 1024 * 1024
@@ -41,6 +42,7 @@ _SQLITE_PRAGMAS = (
     "foreign_keys=ON",
     "journal_size_limit=16777216",
 )
+_OTHER_FORMAT = "A newer Botsa has changed the database's format. Upgrade this one."
 _POSTGRESQL_TIMEOUTS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
 
 
@@ -51,6 +53,8 @@ class StoreUnavailable(BotsaError):
     def public(self) -> str:
         """The cause without the driver's words, which name hosts and users."""
         words = str(self).lower()
+        if str(self) == _OTHER_FORMAT:
+            return _OTHER_FORMAT
         if "disk is full" in words or "no space left" in words:
             return "The database's disk is full."
         if "connection" in words:
@@ -150,6 +154,8 @@ class Database:
         if self.file and shutil.disk_usage(self.file.parent).free < _LEAST_FREE_BYTES:
             raise StoreUnavailable("The database's disk is full.")
         with self.write() as connection:
+            if _format(connection) != FORMAT:
+                raise StoreUnavailable(_OTHER_FORMAT)
             self.set_property(connection, "last probe", str(time.time()))
 
     def lock_tables(self, connection: Connection, tables: Iterable[Table]) -> None:
@@ -200,18 +206,20 @@ class Database:
             connection.exec_driver_sql("PRAGMA busy_timeout=10000")
             return not busy
 
-    def migrate(self) -> None:
+    def stored_format(self) -> str | None:
+        """None for an empty database. Raises SetupError for a newer format."""
         with self._one_writer(), self.read() as connection:  # turning on WAL takes a lock too
-            if inspect(connection).has_table("alembic_version"):
-                stored = connection.exec_driver_sql("SELECT version_num FROM alembic_version")
-                version = stored.scalar() or ""
-                if version == FORMAT:
-                    return
-                if version > FORMAT:
-                    raise SetupError(
-                        f"The database has format {version}, and this Botsa reads up to {FORMAT}. "
-                        "Install the newer release."
-                    )
+            found = _format(connection)
+        if found and found > FORMAT:
+            raise SetupError(
+                f"The database has format {found}, and this Botsa reads up to {FORMAT}. "
+                "Install the newer release."
+            )
+        return found
+
+    def migrate(self, to: str = FORMAT) -> None:
+        if self.stored_format() == to:
+            return
         from alembic import command, config
 
         alembic = config.Config()
@@ -219,8 +227,17 @@ class Database:
         with self.write() as connection:
             if not self.file:
                 connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+            found = _format(connection)
             alembic.attributes["connection"] = connection
-            command.upgrade(alembic, "head")
+            command.upgrade(alembic, to)
+            if found and found != to:
+                self.set_property(connection, FORMER_FORMAT_PROPERTY, found)
+
+
+def _format(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def _set_pragmas(connection: sqlite3.Connection, _: object) -> None:
@@ -242,8 +259,8 @@ def sqlite_url(file: Path) -> URL:
     return URL.create("sqlite", database=str(file))
 
 
-def open_database(settings: Settings) -> Database:
-    """The installation's database, made or brought up to date if need be."""
+def connect(settings: Settings) -> tuple[Database, str | None]:
+    """The installation's database as it is, and its format."""
     if settings.database_url:
         url = make_url(settings.database_url.get_secret_value())
         database = Database(url.set(drivername="postgresql+psycopg"))
@@ -252,8 +269,21 @@ def open_database(settings: Settings) -> Database:
         database = Database(sqlite_url(settings.sqlite_file))
         _keep_temporary_files_in(settings.data_dir)
     try:
-        database.migrate()
+        return database, database.stored_format()
     except StoreUnavailable as error:
         setting = "BOTSA_DATABASE_URL" if settings.database_url else "BOTSA_DATA_DIR"
         raise SetupError(f"{error}. Check {setting}.") from None
+
+
+def open_database(settings: Settings) -> Database:
+    """Made if need be, but never migrated: an older server may be using it."""
+    database, found = connect(settings)
+    if found is None:
+        database.migrate()
+    elif found != FORMAT:
+        database.close()
+        raise SetupError(
+            f"The database has format {found}, and this Botsa needs {FORMAT}. Nothing was changed. "
+            "Stop every older server, then run `botsa serve` or `botsa migrate`."
+        )
     return database

@@ -3,40 +3,47 @@
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
+from math import inf
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from bot.store.conversations import OPEN
 from bot.store.database import Database, StoreUnavailable
 from bot.store.identities import with_aliases
+from bot.store.migration_copy import trim_copies
 from bot.store.schema import (
     alert_queue,
+    alert_sends,
     alerts,
-    conversations,
     drafts,
+    erased_turns,
     erasures,
     properties,
     replies,
     sender_aliases,
     senders,
+    spool,
     turns,
 )
 from bot.store.senders import new_version
 
 _VACUUM_PROPERTY, _JOURNAL_PROPERTY = "vacuum due", "journal due"
 _BATCH = 500  # small transactions, so that messages are stored in between
-_IN_EMERGENCY = select(conversations.c.sender).where(OPEN, conversations.c.reason == "urgent")
 # An opt-out keeps its sender's row, and so holds under each of their ids.
 _UNUSED_ALIASES = sender_aliases.delete().where(
     ~exists().where(senders.c.id == sender_aliases.c.sender)
 )
 
 
-def erase_rows(database: Database, connection: Connection, pseudonyms: Sequence[str]) -> int:
-    """Within the caller's transaction. Returns the number of turns deleted."""
+def erase_rows(
+    database: Database, connection: Connection, pseudonyms: Sequence[str], asked_at: float = inf
+) -> int:
+    """Within the caller's transaction. Returns the number of turns deleted.
+
+    What came after `asked_at` and still waits in the spool is a new message, and stays.
+    """
     pseudonyms = with_aliases(connection, pseudonyms)
     _remember(database, connection, dict.fromkeys(pseudonyms, time.time()))
-    return _erase(database, connection, pseudonyms)
+    return _erase(database, connection, pseudonyms, asked_at)
 
 
 def erasure_times(connection: Connection) -> dict[str, float]:
@@ -50,7 +57,7 @@ def erase_again(database: Database, connection: Connection, times: Mapping[str, 
     for sender, at in later.items():
         # A backup that has none of these is newer than the erasure, and has outlived its record.
         if connection.scalar(select(exists().where(turns.c.sender == sender, turns.c.at <= at))):
-            _erase(database, connection, with_aliases(connection, [sender]))
+            _erase(database, connection, with_aliases(connection, [sender]), inf)
     _remember(database, connection, later)
 
 
@@ -61,19 +68,25 @@ def _remember(database: Database, connection: Connection, times: Mapping[str, fl
         connection.execute(upsert, {"sender": sender, "at": at})
 
 
-def _erase(database: Database, connection: Connection, pseudonyms: Sequence[str]) -> int:
+def _erase(
+    database: Database, connection: Connection, pseudonyms: Sequence[str], asked_at: float
+) -> int:
     _forget_senders(connection, senders.c.id.in_(pseudonyms))
     connection.execute(_UNUSED_ALIASES.where(sender_aliases.c.sender.in_(pseudonyms)))
     _discard_drafts_quoting(connection, pseudonyms)
-    deleted = connection.execute(turns.delete().where(turns.c.sender.in_(pseudonyms))).rowcount
+    stored = turns.delete().where(turns.c.sender.in_(pseudonyms)).returning(turns.c.key)
+    waiting = spool.delete().where(spool.c.sender.in_(pseudonyms), spool.c.at < asked_at)
+    keys = {*connection.scalars(stored), *connection.scalars(waiting.returning(spool.c.key))}
+    if keys:
+        remember = database.insert(erased_turns).values(at=time.time()).on_conflict_do_nothing()
+        connection.execute(remember, [{"key": key} for key in keys])
     ask_for_scrub(database, connection)
-    return deleted
+    return len(keys)
 
 
 def delete_older_than(database: Database, cutoff: float) -> int:
-    """Returns the number of turns deleted. An emergency stays until someone has closed it."""
-    is_free = turns.c.sender.is_(None) | turns.c.sender.not_in(_IN_EMERGENCY)
-    old_turns = select(turns.c.id).where(turns.c.at < cutoff, is_free).limit(_BATCH)
+    """Returns the number of turns deleted. A conversation goes with its last one, open or not."""
+    old_turns = select(turns.c.id).where(turns.c.at < cutoff).limit(_BATCH)
     deleted = 0
     while True:
         with database.write() as connection:
@@ -86,7 +99,6 @@ def delete_older_than(database: Database, cutoff: float) -> int:
         time.sleep(0.01)  # Python's locks are not fair: let a waiting message through
 
     quiet = (senders.c.seen_at < cutoff) & senders.c.session.is_not(None)
-    quiet &= senders.c.id.not_in(_IN_EMERGENCY)
     with database.read() as connection:
         pseudonyms = connection.scalars(select(senders.c.id).where(quiet)).all()
     for start in range(0, len(pseudonyms), _BATCH):
@@ -99,7 +111,7 @@ def delete_older_than(database: Database, cutoff: float) -> int:
         connection.execute(_UNUSED_ALIASES)
         if connection.execute(erasures.delete().where(erasures.c.at < cutoff)).rowcount:
             ask_for_scrub(database, connection)
-        for table in (alerts, alert_queue):
+        for table in (alerts, alert_queue, alert_sends, erased_turns, spool):
             connection.execute(table.delete().where(table.c.at < cutoff))
     return deleted
 
@@ -129,12 +141,17 @@ def scrub_if_due(database: Database, *, may_pause: bool = False) -> bool:
                 database.set_property(connection, _JOURNAL_PROPERTY, due)
         return True
 
+    def clear_side_files() -> bool:
+        if database.file:
+            trim_copies(database.file)
+        return database.empty_journal()
+
     try:
         vacuumed = done(_VACUUM_PROPERTY, lambda: database.vacuum(may_pause=may_pause))
     except StoreUnavailable:
-        database.empty_journal()  # it holds the deleted text, and now half a copy of the file
+        clear_side_files()  # the journal holds the deleted text, and now half a copy of the file
         raise
-    return done(_JOURNAL_PROPERTY, database.empty_journal) and vacuumed
+    return done(_JOURNAL_PROPERTY, clear_side_files) and vacuumed
 
 
 def bytes_lacking_for_scrub(database: Database) -> int:

@@ -66,6 +66,15 @@ def untaken_emergencies(connection: Connection) -> tuple[int, float]:
     return count, newest or 0
 
 
+def count_expiring(connection: Connection, before: float) -> int:
+    """Open ones that may need a person, with the message that says so from before that time."""
+    columns = conversations.c
+    cause = turns.c.id.in_([columns.reason_turn_id, columns.turn_id])
+    which = (OPEN, columns.reason.in_(("urgent", "person", "check")))
+    is_old = exists().where(cause, turns.c.at + 0 < before)
+    return connection.scalar(select(func.count()).where(*which, is_old)) or 0
+
+
 def close_all(database: Database, reason: str, up_to: int) -> int:
     """Those that nobody has taken and whose newest turn is no later than `up_to`."""
     if reason not in CLOSABLE_IN_BULK:

@@ -9,6 +9,8 @@ from sqlalchemy import select
 from bot.store.database import Database
 from bot.store.schema import leases
 
+LEASE_SECONDS, RENEW_SECONDS = 8, 2  # of the lease that one server holds for all
+
 
 def take_lease(
     database: Database,

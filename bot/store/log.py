@@ -12,6 +12,8 @@ from bot.store.schema import SIMULATOR, replies, turns
 
 QUESTIONS = ("answer", "menu", "none", "urgent")  # the decisions that the engine makes
 LOST = replies.c.error.is_not(None) & replies.c.state.in_(("failed", "expired", "unknown"))
+# The errors of an inline reply that are Botsa's own fault, and not its provider's.
+NEVER_LEFT, INTERRUPTED = "not answered in time", "interrupted while answering"
 OUTGOING = TypeAdapter(Outgoing)
 _WINDOW = 25_000  # ids looked through by one query
 _SEARCH_SECONDS = 0.15

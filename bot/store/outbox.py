@@ -4,7 +4,7 @@ handed_over ---------------------> sent -> delivered | failed
 queued <-> sending -> sent | unknown | failed        (a report can still settle an unknown)
 queued -> expired
 held -> read | expired
-handed_over -> queued | failed                       (the response never left)
+handed_over -> queued | failed | unknown             (the response never left, or may not have)
 """
 
 import time
@@ -18,11 +18,12 @@ from adapters.message import DeliveryReport
 from adapters.reply import Outgoing
 from bot.store.database import Database
 from bot.store.log import OUTGOING
-from bot.store.schema import replies
+from bot.store.schema import SIMULATOR, replies
 from bot.store.senders import opt_out
 from bot.store.undelivered import list_lost_replies, unlist
 
 SEND_LEASE_SECONDS = 45  # longer than any adapter's time limit for one send
+_HEAD_START = 3600  # seconds, so that a safety text leaves before a backlog of other replies
 _LEFT_OUTBOX = {"due_at": None, "address": None}
 _UNSETTLED = ("handed_over", "queued", "sending", "unknown")
 _REPORT_FOLLOWS: Mapping[str, tuple[str, ...]] = {
@@ -98,7 +99,7 @@ def add_reply(
     address: bytes | None,
     now: float,
 ) -> None:
-    queued = reply.state == "queued"
+    queued, is_remote = reply.state == "queued", reply.channel not in (SIMULATOR, "terminal")
     row = {
         "reference": reply.reference,
         "turn_id": turn_id,
@@ -113,7 +114,8 @@ def add_reply(
         "attempts": 0,
         "is_safety": reply.is_safety,
         "address": address if queued else None,
-        "due_at": now if queued else None,
+        "due_at": (now - _HEAD_START if reply.is_safety else now) if queued else None,
+        "responding_since": now if reply.state == "handed_over" and is_remote else None,
     }
     connection.execute(replies.insert(), row)
 

@@ -78,6 +78,28 @@ erasures = Table(
     Column("at", Double, nullable=False),
 )
 
+# The keys of erased turns, so that a redelivery does not store the text again.
+erased_turns = Table(
+    "erased_turns",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+)
+
+# What was acknowledged while it could not be dealt with: under overload, or with no index yet.
+spool = Table(
+    "spool",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),  # of the turn that it will become
+    Column("sender", Text, nullable=False),
+    Column("at", Double, nullable=False),  # when it arrived
+    Column("is_urgent", Boolean, nullable=False),  # by its wording
+    Column("event", LargeBinary, nullable=False),  # encrypted
+    Index("spool_by_sender", "sender"),
+    Index("spool_in_order", "is_urgent", "at"),
+)
+
 turns = Table(
     "turns",
     metadata,
@@ -127,6 +149,8 @@ replies = Table(
     Column("due_at", Double),
     Column("is_safety", Boolean, nullable=False, server_default=false()),
     Column("listed_at", Double),  # when its loss was put in the inbox
+    Column("responding_since", Double),  # until a response is known to have carried it
+    partial_index("replies_responding", "responding_since", where="responding_since IS NOT NULL"),
     partial_index("replies_unlisted", "id", where="error IS NOT NULL AND listed_at IS NULL"),
     Index("replies_by_turn", "turn_id"),
     partial_index("replies_due", "channel", "due_at", where="due_at IS NOT NULL"),
@@ -217,7 +241,7 @@ audits = Table(
 alerts = Table(
     "alerts",
     metadata,
-    Column("kind", Text, primary_key=True),  # loop or cap
+    Column("kind", Text, primary_key=True),  # such as loop or cap
     Column("period", Text, primary_key=True),  # one alert of a kind in each
     Column("at", Double, nullable=False),
     Column("sent", Boolean, nullable=False),
@@ -240,6 +264,16 @@ alert_targets = Table(
     Column("id", Text, primary_key=True),
     Column("error", Text, nullable=False),
     Column("failing_since", Double, nullable=False),
+    Column("is_reported", Boolean, nullable=False, server_default=false()),  # by a delivery report
+)
+
+# For delivery reports that carry only the provider's id.
+alert_sends = Table(
+    "alert_sends",
+    metadata,
+    Column("provider_id", Text, primary_key=True),
+    Column("target", Text, nullable=False),
+    Column("at", Double, nullable=False),
 )
 
 # The daily counts name no sender and hold no text, so they outlive the turns.

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from adapters.message import Message
 from bot.conversation.context import Outcome, Vote
-from bot.conversation.reading import MAX_MESSAGE_LENGTH
 from bot.store import conversations
 from bot.store.crypto import Crypto
 from bot.store.daily_counts import DailyCounts
@@ -16,22 +15,29 @@ from bot.store.erasure import erase_rows
 from bot.store.gaps import add_gap
 from bot.store.log import LOST, latest_of
 from bot.store.outbox import NewReply, add_reply, hurry_safety_texts
-from bot.store.schema import SIMULATOR, alerts, replies, turns, votes
+from bot.store.schema import SIMULATOR, alerts, erased_turns, replies, turns, votes
 from bot.store.senders import EncryptedSession, Senders, cancel_waiting_replies
 from core.text.masking import mask
+from core.verdict import MAX_CHARACTERS
 
 _QUOTABLE = 30  # of a sender's newest replies
 _MASKING_MARGIN = 400  # so that no number or address is cut in two before it is masked
+_ERASED = select(erased_turns.c.key).where(erased_turns.c.key == bindparam("key"))
 
 
 class AlreadyStored(Exception):
     """Another copy of the message was stored first."""
 
 
+class AlreadyErased(Exception):
+    """Another copy of the message was stored, and its sender has been erased since."""
+
+
 @dataclass(frozen=True, slots=True)
 class NewTurn:
     key: str
     sender: str
+    arrived_at: float
     at: float
     took_ms: float
     message: Message
@@ -60,7 +66,7 @@ class Turns:
             return list(connection.scalars(query))
 
     def commit(self, turn: NewTurn, expected_version: int, session: EncryptedSession) -> None:
-        """Raises StaleSession or AlreadyStored, and then stores nothing."""
+        """Raises StaleSession, AlreadyStored or AlreadyErased, and then stores nothing."""
         outcome, sender = turn.outcome, turn.sender
         row, address = _row(turn), self._crypto.encrypt_address(turn.message.address)
         with self._database.write() as connection:
@@ -68,8 +74,10 @@ class Turns:
             self._senders.save(
                 connection, sender, expected_version, session, address=address, seen_at=turn.at
             )
+            if connection.scalar(_ERASED, {"key": turn.key}):
+                raise AlreadyErased
             if outcome.effect == "erase":
-                erase_rows(self._database, connection, [sender])
+                erase_rows(self._database, connection, [sender], turn.arrived_at)
                 left = self._senders.load(connection, sender).version
                 self._senders.save(connection, sender, left, session, seen_at=turn.at)
             turn_id = connection.scalar(self._insert, row)
@@ -191,4 +199,4 @@ def _plain(text: str) -> str:
 
 
 def _storable(text: str) -> str:
-    return mask(_plain(text[: MAX_MESSAGE_LENGTH + _MASKING_MARGIN]))[:MAX_MESSAGE_LENGTH]
+    return mask(_plain(text[: MAX_CHARACTERS + _MASKING_MARGIN]))[:MAX_CHARACTERS]

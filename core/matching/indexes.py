@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from core import cache
 from core.encoders import Encoder
+from core.errors import NotIndexed
 from core.knowledge import Knowledge
 from core.languages import ENGLISH
 from core.matching.building import Progress, build_index, can_extend
@@ -26,6 +27,10 @@ _KEPT_FILES = 12  # for each language
 _TRIED_BASES = 4
 _DATA = ("matching/*.txt", "starter/*.npz")
 
+# What to do about a missing index. "quick" may give an edited FAQ a provisional one, made in a
+# second or two. "nothing" raises NotIndexed.
+Build = Literal["full", "quick", "nothing"]
+
 
 class Opened(NamedTuple):
     normalizer: Normalizer
@@ -40,7 +45,7 @@ def open_index(
     cache_dir: Path,
     encoder: Encoder | None,
     method: Method,
-    quick: bool,
+    build: Build,
     progress: Progress,
 ) -> Opened:
     is_english = language.code == ENGLISH  # the encoders read no other language
@@ -60,7 +65,7 @@ def open_index(
     path = cache_dir / f"{prefix}-{version}-{key}.npz"
     hasty = path.with_stem(f"{path.stem}-quick")
 
-    def build(corpus: Corpus, earlier: cache.Arrays | None = None) -> cache.Arrays:
+    def built(corpus: Corpus, earlier: cache.Arrays | None = None) -> cache.Arrays:
         if is_hybrid:
             arrays = build_index(corpus, encoder, progress, earlier, teacher=teacher)
         else:
@@ -71,15 +76,17 @@ def open_index(
 
     arrays = cache.load(path)
     provisional = False
-    if arrays is None and quick and is_hybrid:
+    if arrays is None and build != "full" and is_hybrid:
         arrays = cache.load(hasty)
+        if arrays is None and build == "nothing":
+            raise NotIndexed
         if arrays is None and (bases := cache.newest_first(cache_dir, f"{prefix}-{version}-*.npz")):
             corpus = Corpus.read(knowledge, language)
             if earlier := _nearly_the_same(corpus, bases[:_TRIED_BASES]):
-                arrays = cache.load_or_build(hasty, lambda: build(corpus, earlier))
+                arrays = cache.load_or_build(hasty, lambda: built(corpus, earlier))
         provisional = arrays is not None
     if arrays is None:
-        arrays = cache.load_or_build(path, lambda: build(Corpus.read(knowledge, language)))
+        arrays = cache.load_or_build(path, lambda: built(Corpus.read(knowledge, language)))
     cache.prune(hasty if provisional else path, f"{prefix}-*.npz", _KEPT_FILES)
 
     terms = listed_terms(lexicon, language)

@@ -10,7 +10,7 @@ from core.encoders import Encoder
 from core.faq.entry import Entry
 from core.knowledge import Knowledge
 from core.matching.corpus import in_language
-from core.matching.indexes import Opened, open_index
+from core.matching.indexes import Build, Opened, open_index
 from core.matching.ranking import Ranking
 from core.matching.reading import MessageReader, Previous, Reading
 from core.text.language import Language, load_language
@@ -40,13 +40,12 @@ class Matcher:
         cache_dir: Path,
         encoder: Encoder | None,
         method: Method,
-        quick: bool,
+        build: Build,
         progress: Callable[[str], None],
         language: Language | None = None,
     ) -> Self:
-        """With `quick`, an edited FAQ may get a `provisional` index, made in a second or two."""
         language = language or load_language(knowledge.language, cache_dir)
-        index = open_index(knowledge, language, cache_dir, encoder, method, quick, progress)
+        index = open_index(knowledge, language, cache_dir, encoder, method, build, progress)
         return cls(knowledge, index)
 
     def match(

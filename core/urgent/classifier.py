@@ -17,14 +17,13 @@ from core.errors import SetupError
 from core.languages import UNKNOWN
 from core.text.tokens import KEPT_WORDS
 from core.urgent import features
-from core.urgent.sources import LANGUAGES, SUBJECTS, situations
+from core.urgent.sources import SUBJECTS, situations
 
 MODEL = Path(__file__).with_name("model.npz")
 PROBE = ("a", "sentence", "by", "which", "to", "know", "the", "encoder")
 WEIGHT_STEP = 0.1  # the wording's weights are stored as whole numbers of these
 ANY = "any"
 LABELS = (ANY, *SUBJECTS, *(f"{s}.{name}" for s in SUBJECTS for name in situations(s)))
-KNOWN_LANGUAGES = (*LANGUAGES, UNKNOWN)
 
 _UNSEEN = 1.0  # the squared strength of each word, so that unknown words dilute known ones
 _HINT = 2.0  # log odds in favour of the language that the engine detected
@@ -68,8 +67,11 @@ class Classifier:
     """Scores are log odds, one for each of LABELS."""
 
     def __init__(self, arrays: Arrays) -> None:
-        if unpack(arrays["outputs"]) != [*LABELS, *KNOWN_LANGUAGES]:
-            raise SetupError(f"{MODEL} is older than the language folders. Refit it.")
+        outputs = unpack(arrays["outputs"])
+        if outputs[: len(LABELS)] != [*LABELS]:
+            raise SetupError(f"{MODEL} was fitted for other situations. Refit it.")
+        # Those that it was fitted on, and last UNKNOWN. A folder added since then changes nothing.
+        self.languages = outputs[len(LABELS) :]
         self._arrays = {
             name: np.ascontiguousarray(array, np.float32 if array.dtype == np.float16 else None)
             for name, array in arrays.items()
@@ -88,8 +90,8 @@ class Classifier:
     def language(self, words: Sequence[str], hint: str = UNKNOWN) -> str:
         scores = self._linear(tuple(words))[len(LABELS) :].copy()
         if hint != UNKNOWN:
-            scores[KNOWN_LANGUAGES.index(hint if hint in LANGUAGES else UNKNOWN)] += _HINT
-        return KNOWN_LANGUAGES[int(scores.argmax())]
+            scores[self.languages.index(hint if hint in self.languages else UNKNOWN)] += _HINT
+        return self.languages[int(scores.argmax())]
 
     def wording(self, words: Sequence[str]) -> Floats:
         return self._linear(tuple(words))[: len(LABELS)]
@@ -102,7 +104,7 @@ class Classifier:
 
     def calibrated(self, wording: Floats, meaning: Floats | None, language: str) -> Floats:
         """The first score, for ANY, decides. The others choose the subject and situation."""
-        language = language if language in LANGUAGES else "en"
+        language = language if language in self.languages[:-1] else "en"
         parts = np.array([wording] if meaning is None else [wording, meaning])
         name = "wording" if meaning is None else "both"
         *slopes, bias = self._arrays[f"calibration.{name}.{language}"]

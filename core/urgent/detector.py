@@ -1,7 +1,8 @@
 """Decides which urgent categories a text belongs to."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -16,7 +17,7 @@ from core.urgent.safety import safety_text
 from core.urgent.signs import Forms, Signs, near
 from core.urgent.sources import LANGUAGES, built_in_signs
 from core.urgent.words import as_typed
-from core.verdict import Assessment
+from core.verdict import MAX_CHARACTERS, Assessment, Verdict
 
 _UNLESS = "unless "  # before a category's name, in the label of an `unless` line
 
@@ -36,7 +37,8 @@ class UrgentDetector:
 
     def __init__(self, book: Rulebook, cache_dir: Path, encoder: WordEncoder | None) -> None:
         self.categories = book.categories
-        self.languages = frozenset(LANGUAGES).union(*(each.languages for each in book.categories))
+        self._taught = frozenset[str]().union(*(each.languages for each in book.categories))
+        self._fitted: Sequence[str] = LANGUAGES
         self.fault: str | None = None  # why only the plain signs are in use
         self._built_in = built_in_signs()
         signs = [(each.name, sign) for each in book.categories for sign in each.signs]
@@ -47,6 +49,7 @@ class UrgentDetector:
             recognizer = Recognizer(cache_dir, encoder)
             examples = Examples(book, recognizer, cache_dir)
             self._models = _Models(recognizer, examples, WordForms(self._signs.words, recognizer))
+            self._fitted = recognizer.classifier.languages[:-1]
         except Exception as error:
             self.fault = f"Only the plainest emergencies are recognised: {error}"
             _log.error(self.fault)
@@ -57,7 +60,21 @@ class UrgentDetector:
 
     def is_screened(self, language: str) -> bool:
         """Whether emergencies are recognised in it, by default or by the operator's examples."""
-        return language in self.languages
+        return language in self._fitted or language in self._taught
+
+    def screen(self, text: str, language: str) -> Verdict:
+        """The verdict on a text that has not been matched against the FAQ."""
+        found = self.assess(text[:MAX_CHARACTERS], language)
+        return Verdict(
+            text,
+            "",
+            "urgent" if found.urgent else "none",
+            urgent=found.urgent,
+            possibly_urgent=found.possible,
+            safety=found.safety,
+            language=language,
+            is_screened=self.is_screened(language) and not found.is_partial,
+        )
 
     def assess(self, text: str, language: str) -> Assessment:
         """Every language is searched. `language` is the engine's guess, and may be wrong."""
@@ -67,7 +84,8 @@ class UrgentDetector:
                 return self._assess(text, typed, language, self._models)
             except Exception as error:  # its message might quote the text
                 _log.error("The classifier of emergencies failed: %s", type(error).__name__)
-        return self._decide([self._dated(typed)], Judgement(), [], set(), language, None)
+        found = self._decide([self._dated(typed)], Judgement(), [], set(), language, None)
+        return replace(found, is_partial=True)
 
     def _assess(self, text: str, typed: list[str], hint: str, models: _Models) -> Assessment:
         recognizer, examples, forms = models
@@ -79,7 +97,8 @@ class UrgentDetector:
         readings = [self._dated(each) for each in readings]
         judgement = recognizer.judge(readings[-1], language)
         alike = examples.like(readings[-1], language)
-        if language == UNKNOWN or hint in self.languages.difference(LANGUAGES):
+        has_own_words = hint in self._taught or hint in LANGUAGES
+        if language == UNKNOWN or (has_own_words and hint not in self._fitted):
             language = hint
         return self._decide(readings, judgement, alike, listed or set(), language, forms.of)
 

@@ -45,9 +45,8 @@ def built_in_signs() -> Signs:
 @cache
 def shipped_wording(language: str) -> dict[str, Any]:
     """By subject: the action, the advice and each situation's table. Empty for other languages."""
-    if language not in LANGUAGES:
-        return {}
-    return tomllib.loads((languages.FOLDER / language / "safety.toml").read_text(encoding="utf-8"))
+    file = languages.FOLDER / language / "safety.toml"
+    return tomllib.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
 
 
 def was_shipped(text: str) -> bool:

@@ -17,8 +17,9 @@ from sklearn.neural_network import MLPClassifier
 
 from core import cache
 from core.encoders import Encoder, Floats, WordEncoder
+from core.languages import UNKNOWN
 from core.urgent import classifier, features
-from core.urgent.classifier import ANY, KNOWN_LANGUAGES, LABELS, Vocabulary, evidence, pooled
+from core.urgent.classifier import ANY, LABELS, Vocabulary, evidence, pooled
 from core.urgent.corpus import FOLDS, Row, training_rows
 from core.urgent.glossary import in_english, with_english
 from core.urgent.reader import Reader
@@ -77,7 +78,7 @@ def fit(rows: Sequence[Row], encoder: WordEncoder) -> cache.Arrays:
     everyday = {word for row in rows if not row.labels for word in row.words}
     return {
         "fingerprint": cache.pack([fingerprint(rows, encoder)]),
-        "outputs": cache.pack([*LABELS, *KNOWN_LANGUAGES]),
+        "outputs": cache.pack([*LABELS, *LANGUAGES, UNKNOWN]),
         "features": cache.pack(names),
         "strengths": strengths.astype(np.float16),
         "weights": (weights[:-1] / classifier.WEIGHT_STEP).round().clip(-127, 127).astype(np.int8),
@@ -135,7 +136,7 @@ def _languages(rows: Sequence[Row], vocabulary: Vocabulary) -> list[Floats]:
     clipped = [[_INNER_VOWELS.sub("", word) for word in words] for words in english]
     inputs = _matrix([*(row.words for row in rows), *clipped], vocabulary)
     truth = np.array([row.language for row in rows] + ["en"] * len(clipped))
-    return [_linear(inputs, truth == code, "balanced") for code in KNOWN_LANGUAGES]
+    return [_linear(inputs, truth == code, "balanced") for code in (*LANGUAGES, UNKNOWN)]
 
 
 def _network(vectors: Floats, truth: Any, fold: Any) -> tuple[cache.Arrays, Floats]:

@@ -4,6 +4,7 @@ An id of ANY is the adapter's to choose.
 """
 
 import hmac
+import json
 from base64 import b64encode
 from dataclasses import replace
 from unittest.mock import ANY
@@ -82,6 +83,16 @@ ON_WHATSAPP = {
 CONFIRMED = {"kind": "stop", "silent": True, "provider_confirms_stop": True}
 USER_ID = "BW.13491208655302741918"
 STATUS, REF = f"MessageSid=SM2&To={NUMBER}&MessageStatus=", "/webhooks/twilio/status/ref"
+RICH = {"blocks": [
+    {"type": "heading", "size": 1, "text": "Help"},
+    {"type": "paragraph", "text": ["I was ", {"type": "bold", "text": ["h", "ur"]}, "t ", {
+        "type": "url", "url": "https://example.org", "text": "here"}]},
+    {"type": "list", "items": [{"label": "1.", "blocks": [{"type": "paragraph", "text": "one"}]}]},
+    {"type": "table", "cells": [[{"align": "left", "text": "two"}, {"text": "three"}]]},
+    {"type": "photo", "photo": [{"file_id": "x"}], "caption": {"text": "four", "credit": "five"}},
+    {"type": "details", "summary": "six", "blocks": [{"type": "invented_later", "text": "seven"}]},
+]}  # fmt: skip
+RICH_WORDS = "Help\nI was hurt here\none\ntwo\nthree\nfour\nfive\nsix\nseven"
 INVITE = tg(kind="group", address=Address("telegram", "telegram", "-100"))
 PRESS = f'"id": "p1", "data": "entry:a:b", "from": {{"id": {telegram.CHAT}}}'
 MO, AT_REPORT = f"id=a1&from={NUMBER}&to=21512", f"id=X1&phoneNumber={NUMBER}&status="
@@ -160,6 +171,15 @@ PAYLOADS = {"twilio": {
     "photo with words": (private('"photo": [{}], "caption": "rash"'), tg("rash")),
     "photo of an album": (
         private('"photo": [{}], "media_group_id": "42"'), tg(kind="unreadable", album="42")),
+    "rich message": (private(f'"rich_message": {json.dumps(RICH)}'), tg(RICH_WORDS)),
+    "rich message without words": (
+        private('"rich_message": {"blocks": [{"type": "divider"}]}'), tg(kind="unreadable")),
+    "deep rich message": (
+        private('"rich_message": ' + '{"text": ' * 500 + '"deep"' + "}" * 500), tg("deep")),
+    "checklist": (
+        private('"checklist": {"title": "Ask", "tasks": [{"id": 1, "text": "about PEP"}]}'),
+        tg("Ask\nabout PEP")),
+    "content of an unknown kind": (private('"invented_later": {}'), tg(kind="unreadable")),
     "service message": (private('"pinned_message": {}'), None),
     "from a bot": (private('"text": "hi", "from": {"is_bot": true}'), None),
     "edit": (private('"text": "hi"', "edited_message"), None),

@@ -20,7 +20,7 @@ from bot.store.outbox import Outbox
 from bot.store.thread import thread_of
 from core.faq.entry import Entry
 from core.urgent import parse_categories, shipped_categories
-from core.verdict import Match, SafetyText, Verdict
+from core.verdict import Assessment, Match, SafetyText, Verdict
 
 STEPS = [f"Step {number} is to wait your turn at window number {number}." for number in range(20)]
 HOURS = Entry("hours", "When is the clinic open?", "It is open from 8 to 5.", topic="Visits")
@@ -61,6 +61,10 @@ class ScriptedEngine:
             is_screened=language in ("en", "sw", "tn", "zu", "fr", "pt"),
         )
 
+    def assess(self, text, language):
+        found = self.screen(text, language)
+        return Assessment(found.urgent, found.possibly_urgent)
+
     def ask(self, text, previous=None, language=None):
         self.previous, words, verdict = previous, text.split(), self.screen(text, language)
         named = [word for word in words if word in self._entries and verdict.is_served]
@@ -94,11 +98,13 @@ class Line:
             self.settings, database, self.crypto, RedisCache(self.settings)
         )
         languages = self.settings.languages
+        engine = ScriptedEngine(entries, languages)
         self.snapshot = ContentSnapshot(
             "",
-            ScriptedEngine(entries, languages),
+            engine,
             load_texts(documents or {}, languages),
             Catalogue(entries),
+            engine,
         )
 
     def phone(self, medium="sms", sender="+26771234567", inline=True, channel="gateway"):

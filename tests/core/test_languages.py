@@ -211,7 +211,8 @@ def test_each_language_has_its_own_word_lists(cache_dir):
 def test_an_faq_in_one_other_language_needs_no_setting(cache_dir, entries, text, language):
     engine = Engine.open(Knowledge(entries), cache_dir=cache_dir, encoder=None)
     verdict = engine.ask(text)
-    assert engine.languages == engine.unscreened == (language,)
+    assert engine.languages == (language,)
+    assert not engine.urgent.is_screened(language)
     assert (verdict.language, verdict.is_served, verdict.is_screened) == (language, True, False)
     assert verdict.matches[0].entry.id == "cost"
     assert verdict.decision != "none"

@@ -1,12 +1,12 @@
 """Several workers, and stores that fail."""
 
 import fcntl
+import json
 import os
 import resource
 import signal
 import time
 import uuid
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -14,14 +14,16 @@ import pytest
 
 from bot.content.contents import Change
 from bot.content.repository import ContentRepository
-from bot.service.worker import MAX_WAITING
+from bot.service.fair_queue import MAX_WAITING
 from bot.settings import Settings
 from bot.store.database import open_database
 from core.faq.entry import Entry
-from tests.fakes import twilio
+from tests.fakes import africastalking, flow, twilio
+from tests.fakes.inbound import Inbound
 from tests.programs import listens, wait_until
 from tests.servers import Postgres
 
+SHARES_NOTHING = True
 FAQ = "question,answer\nWhen does the library open?,At nine.\nHow do I renew a book?,At the desk.\n"
 
 
@@ -75,18 +77,33 @@ def test_with_no_room_to_write_nothing_is_acknowledged(serve, fake_twilio):
     assert len(botsa.turns()) == 2
 
 
-def test_overload_is_refused_while_the_rest_wait(serve, fake_twilio):
-    botsa, count = serve(fake_twilio.settings), MAX_WAITING + 20
-    with ThreadPoolExecutor(count) as pool, writers_held_up(botsa):
-        sent = {
-            f"SM{n}": pool.submit(ask, botsa, sender=f"+267{n:08}", id=f"SM{n}")
-            for n in range(count)
+def test_overload_is_kept_or_refused_while_the_rest_wait(serve, fake_twilio, fake_africastalking):
+    settings = fake_twilio.settings | fake_africastalking.settings | {"BOTSA_API_TOKEN": flow.TOKEN}
+    botsa = serve(settings | {"BOTSA_EMERGENCY_NUMBER": "997", "BOTSA_ENCODER": "off"}, faq=FAQ)
+    count = MAX_WAITING + 20
+
+    def call(number):
+        body = json.dumps({"id": str(number), "sender": "one program", "text": "MENU"}).encode()
+        headers = {"Authorization": f"Bearer {flow.TOKEN}"}
+        return Inbound("/api/v1/messages", headers, body).post(botsa.url)
+
+    def dial(number):
+        return africastalking.ussd(sender=f"+268{number:08}").post(botsa.url).body.decode()
+
+    with ThreadPoolExecutor(3 * count) as pool, writers_held_up(botsa):
+        calls = {str(n): pool.submit(call, n) for n in range(count)}
+        wait_until(lambda: sum(future.done() for future in calls.values()) >= 19)
+        screens = [pool.submit(dial, n) for n in range(count // 2 + 20)]
+        busy = wait_until(lambda: [future.result() for future in screens if future.done()])
+        texts = {
+            f"SM{n}": pool.submit(ask, botsa, sender=f"+267{n:08}", id=f"SM{n}") for n in range(20)
         }
-        wait_until(lambda: sum(future.done() for future in sent.values()) >= 20)
-    statuses = Counter(future.result().status for future in sent.values())
-    assert set(statuses) == {200, 503}
-    acknowledged = {id for id, future in sent.items() if future.result().status == 200}
+    assert busy[0].startswith("END In an emergency") and busy[0].endswith("Emergency: 997")
+    assert {future.result().status for future in calls.values()} == {200, 503}
+    assert all(b"Pick a number" in future.result().body for future in texts.values())
+    acknowledged = {id for id, future in (calls | texts).items() if future.result().status == 200}
     assert acknowledged <= {turn["message_id"] for turn in botsa.turns()}
+    assert "more messages arrived than Botsa could" in botsa.run("doctor", check=False).stdout
 
 
 def test_a_reply_that_no_response_carried_leaves_through_the_outbox(serve, fake_twilio):
@@ -148,7 +165,8 @@ def test_only_a_token_opens_the_counts(serve, fake_twilio):
     ask(botsa)
     local = botsa.get("/metrics").body.decode()  # which a proxy that adds no header looks like
     figures = {line.split()[0] for line in local.splitlines() if not line.startswith("#")}
-    assert figures == {"botsa_database_up", "botsa_build_failed", "botsa_counts_hidden"}
+    health = ("database_up", "build_failed", "classifier_up", "counts_hidden")
+    assert figures == {f"botsa_{name}" for name in health}
     assert botsa.get("/metrics", {"X-Forwarded-For": "203.0.113.9"}).status == 401
     assert botsa.get("/metrics", {"Host": "helpline.example.org"}).status == 401
     guarded = serve({"BOTSA_METRICS_TOKEN": "t" * 20})

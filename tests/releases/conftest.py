@@ -4,38 +4,44 @@ import time
 from pathlib import Path
 
 import pytest
-from alembic import command, config
-from sqlalchemy import MetaData, create_engine, make_url, select
+from sqlalchemy import make_url, select
 
 from bot.settings import Settings
-from bot.store.backup import restore
+from bot.store.backup import restore, stored_tables
 from bot.store.crypto import open_crypto
 from bot.store.database import Database, open_database, sqlite_url
+from bot.store.migration import migrate
 
-FOLDER = Path(__file__).with_name("0001")
-A_MINUTE_LATER = 1_798_891_275.0  # than its last message
+FOLDER = Path(__file__).parent
+A_MINUTE_LATER = {"0001": 1_798_891_275.0, "0002": 1_798_912_505.0}  # than its last message
 
 
-def unpack(name, folder):
-    (folder / name).write_bytes(gzip.decompress((FOLDER / f"{name}.gz").read_bytes()))
+def unpack(release, name, folder):
+    (folder / name).write_bytes(gzip.decompress((FOLDER / release / f"{name}.gz").read_bytes()))
     return folder / name
 
 
 def copy_to_postgresql(file, url):
     """What the release would have stored there, in its own format."""
     url = make_url(url).set(drivername="postgresql+psycopg")
-    alembic, tables, source = config.Config(), MetaData(), create_engine(sqlite_url(file))
-    alembic.set_main_option("script_location", "bot.store:migrations")
-    tables.reflect(source, only=lambda name, _: name != "alembic_version")
-    with Database(url) as database, database.write() as target, source.connect() as stored:
-        alembic.attributes["connection"] = target
-        command.upgrade(alembic, "0001")
-        for table in tables.sorted_tables:
-            for row in stored.execute(select(table)).mappings():
-                given = {name: value for name, value in row.items() if value is not None}
-                target.execute(table.insert(), given)
-        database.resume_numbering(target, tables.sorted_tables)
-    source.dispose()
+    with Database(url) as database, Database(sqlite_url(file)) as stored:
+        database.migrate(to=stored.stored_format())
+        with stored.read() as source, database.write() as target:
+            tables = stored_tables(source)
+            for table in tables:
+                if rows := source.execute(select(table)).mappings().all():
+                    target.execute(table.insert(), [dict(row) for row in rows])
+            database.resume_numbering(target, tables)
+
+
+def install(release, settings):
+    """The release's installation, as it left it."""
+    folder = settings.private_folder()
+    shutil.copy(FOLDER / release / "secret.key", folder)
+    file = unpack(release, "botsa.db", folder)
+    if settings.database_url:
+        copy_to_postgresql(file, settings.database_url.get_secret_value())
+        file.unlink()
 
 
 @pytest.fixture(params=["sqlite", "postgresql", "backup to sqlite", "backup to postgresql"])
@@ -44,20 +50,28 @@ def way(request):
 
 
 @pytest.fixture
-def settings(request, way, tmp_path, monkeypatch):
+def release(request):
+    return request.module.RELEASE
+
+
+@pytest.fixture
+def settings(request, release, way, tmp_path, monkeypatch):
     """The release's installation as today's code finds it, by each way that it can arrive."""
     real, started = time.time, time.time()
-    monkeypatch.setattr(time, "time", lambda: A_MINUTE_LATER + real() - started)
+    monkeypatch.setattr(time, "time", lambda: A_MINUTE_LATER[release] + real() - started)
+    monkeypatch.setattr("bot.store.migration._is_served", lambda _: False)  # which takes seconds
     url = request.getfixturevalue("postgres").new_database() if "postgresql" in way else None
-    settings = Settings(data_dir=tmp_path / "data", database_url=url, staffed=True)
-    folder = settings.private_folder()
-    shutil.copy(FOLDER / "secret.key", folder)
-    if way == "sqlite":
-        unpack("botsa.db", folder)
-    elif way == "postgresql":
-        copy_to_postgresql(unpack("botsa.db", tmp_path), url)
-    else:
+    languages = ("en",) if release == "0001" else ("en", "sw")
+    settings = Settings(
+        data_dir=tmp_path / "data", database_url=url, staffed=True, languages=languages
+    )
+    if way.startswith("backup"):
+        shutil.copy(FOLDER / release / "secret.key", settings.private_folder())
+        backup = unpack(release, "backup.db", tmp_path)
         with open_database(settings) as database:
             crypto = open_crypto(settings, database)
-            restore(database, unpack("backup.db", tmp_path), crypto, tmp_path, print, replace=False)
+            restore(database, backup, crypto, tmp_path, print, replace=False)
+    else:
+        install(release, settings)
+        migrate(settings, print)
     return settings

@@ -23,6 +23,8 @@ from core.urgent import parse_categories
 from tests.bot.phones import Line
 from tests.releases.conftest import A_MINUTE_LATER, unpack
 
+RELEASE = "0001"
+
 
 @pytest.fixture
 def line(settings, database):
@@ -124,7 +126,7 @@ def test_the_log_the_counts_and_the_inbox(database):
 
 
 def test_senders_go_on_where_they_were(line, way):
-    queued = Outbox(line.database).claim("telegram", 10, A_MINUTE_LATER)
+    queued = Outbox(line.database).claim("telegram", 10, A_MINUTE_LATER[RELEASE])
     if way.startswith("backup"):  # it may have gone out since
         assert queued == []
     else:
@@ -136,7 +138,7 @@ def test_senders_go_on_where_they_were(line, way):
 
 
 def test_a_session_cached_before_the_upgrade_hides_no_conversation(database, tmp_path):
-    with closing(sqlite3.connect(unpack("botsa.db", tmp_path))) as old:
+    with closing(sqlite3.connect(unpack(RELEASE, "botsa.db", tmp_path))) as old:
         before = {version for (version,) in old.execute("SELECT version FROM senders")}
     in_inbox = schema.senders.c.id.in_(select(schema.conversations.c.sender))
     with database.read() as connection:

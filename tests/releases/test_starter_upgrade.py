@@ -5,12 +5,18 @@ from threading import Barrier
 
 from bot.content.publishing import roll_back
 from bot.content.repository import ContentRepository
-from bot.content.upgrades import AUTHOR, accept, corrections, open_content, read_baselines
+from bot.content.upgrades import AUTHOR, accept, corrections, read_baselines, upgrade
 from bot.store.database import open_database
 from tests.bot.starter import STARTER_BY_ID
 
+RELEASE = "0001"
 OWN_WORK = {"hiv-missed-dose", "hiv-vomited", "hiv-get-condoms"}  # edited, reviewed and taught
 WORKERS = 4
+
+
+def open_content(settings, database):
+    upgrade(settings, print)
+    return ContentRepository(database)
 
 
 def upgrades(repository):

@@ -38,7 +38,7 @@ class _Opened:
 def _opened(ctx: RequestContext) -> _Opened:
     kind, contents = ctx.request.match_info["kind"], ctx.content.contents
     language = editing.chosen_language(ctx)
-    is_default = language == ctx.worker.reloader.current.engine.languages[0]
+    is_default = language == ctx.worker.reloader.current.texts.language
     name = kind if is_default else document_name(kind, language, contents.configured[0])
     stored, change = editing.document_as_opened(ctx, name), editing.reopened_change(ctx)
     drafted = change if change and (change.kind, change.key) == ("document", name) else None
@@ -52,7 +52,7 @@ def _opened(ctx: RequestContext) -> _Opened:
 
 
 def _boxes(ctx: RequestContext, at: _Opened) -> list[Box]:
-    engine = ctx.worker.reloader.current.engine
+    engine = ctx.worker.reloader.current.require_engine()
     return boxes_of(ctx.content.contents, engine, at.name, at.text, at.part, at.language)
 
 

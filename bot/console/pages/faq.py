@@ -48,7 +48,7 @@ def choices(ctx: RequestContext) -> web.Response:
 
 def _by_meaning(ctx: RequestContext, typed: str) -> list[Entry]:
     """Only those that the bot itself would offer in a menu."""
-    engine = ctx.worker.reloader.current.engine
+    engine = ctx.worker.reloader.current.require_engine()
     near = (
         m for m in engine.similar(typed[:200], _CHOICES) if m.confidence >= engine.thresholds.menu
     )

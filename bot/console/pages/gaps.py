@@ -73,7 +73,7 @@ def change_several(ctx: RequestContext) -> web.Response:
 @routes.get("/gaps/{number}")
 def show(ctx: RequestContext) -> web.Response:
     wordings = _wordings(ctx)
-    engine = ctx.worker.reloader.current.engine
+    engine = ctx.worker.reloader.current.require_engine()
     matches = [(m.entry.id, m.confidence) for m in engine.similar(wordings[0].text, 3)]
     return ctx.page(
         "gap.html",

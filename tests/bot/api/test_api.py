@@ -91,6 +91,20 @@ def test_a_list_can_be_picked_from_and_a_repeated_id_gets_the_same_reply(botsa, 
     assert contact.sender not in json.dumps(botsa.turns()) + botsa.output
 
 
+def test_an_id_that_comes_again_with_another_text_is_a_new_turn(botsa, contact):
+    texts = [HOURS.question, COST.question, COST.question, HOURS.question]
+    replies = [contact.text(text, id="same") for text in texts]
+    assert [reply["entry"] for reply in replies] == [HOURS.id, COST.id, COST.id, HOURS.id]
+    assert contact.call("feedback", id="same", helpful=True)["decision"] == "feedback"
+    assert contact.text("A man forced himself on me today", id="same")["decision"] == "urgent"
+    assert [turn["message_id"] for turn in botsa.turns()].count("same") == 4
+
+
+def test_all_of_the_longest_text_is_screened(contact):
+    text = f"{'We walked to the market and bought beans. ' * 500}{URGENT}"[-20_000:]
+    assert contact.text(text)["urgent"] == ["self-harm"]
+
+
 def test_an_emergency_reaches_a_counsellor_whose_reply_comes_by_callback(contact, flow):
     alarm = contact.text(URGENT)
     assert (alarm["decision"], alarm["urgent"]) == ("urgent", ["self-harm"])
@@ -154,10 +168,11 @@ def test_an_error_is_json_and_names_its_cause(botsa, name, body, token, status, 
     assert got == status and cause in problem["error"]
 
 
-def test_calls_past_the_rate_are_refused(without_callback):
+def test_calls_past_the_rate_are_refused_but_no_emergency_is(without_callback):
     with ThreadPoolExecutor(8) as threads:
         calls = list(threads.map(lambda _: post(without_callback, "ask", {"text": ""}), range(200)))
     assert {status for status, _ in calls} == {200, 429}
+    assert {post(without_callback, "ask", {"text": URGENT})[0] for _ in range(20)} == {200}
     wait_until(lambda: post(without_callback, "ask", {"text": ""})[0] == 200)
 
 

@@ -6,12 +6,11 @@ from bot.content.contents import Change
 from bot.content.imports import export, plan_file
 from bot.content.publishing import publish_merged
 from bot.content.repository import ContentRepository
-from bot.content.stale_rows import unversioned_starter
-from bot.content.starter import shipped_entries
+from bot.content.starter import earlier_starter, shipped_entries
 from core.faq.entry import Entry
 from core.faq.files import parse_faq, write_faq
 
-OLD = unversioned_starter()
+OLD = earlier_starter("0001")
 
 
 @pytest.fixture

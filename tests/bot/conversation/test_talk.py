@@ -1,6 +1,7 @@
 """Ordinary talk: requests in people's own words, feedback, reactions and the like."""
 
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -275,6 +276,29 @@ def test_an_opt_out_that_may_be_self_harm_says_where_help_is(phone):
     assert phone.thread.opted_out
 
 
+@pytest.mark.parametrize(
+    ("found", "line", "reason", "is_opted_out"),
+    [
+        ({"possibly_urgent": ("self-harm",)}, "harming yourself", "check", True),
+        ({"possibly_urgent": ("medical",)}, "If this is urgent", "check", True),
+        ({"urgent": ("self-harm",), "decision": "urgent"}, "Send STOP", "urgent", False),
+    ],
+)
+def test_an_opt_out_phrase_alone_keeps_its_verdict(
+    phone, monkeypatch, found, line, reason, is_opted_out
+):
+    engine = phone.line.snapshot.engine
+    monkeypatch.setattr(engine, "ask", lambda text, **_: replace(engine.screen(text), **found))
+    assert line in phone.text("delete me")
+    assert (phone.conversation.reason, phone.thread.opted_out) == (reason, is_opted_out)
+
+
+def test_an_emergency_at_the_end_of_a_long_text_is_found_and_shown_to_the_counsellor(phone):
+    phone.text("and so on " * 3000 + "abuse")
+    assert phone.last.urgent == ("abuse",)
+    assert phone.thread.items[0].text.endswith("so on abuse")
+
+
 def test_a_safety_text_after_an_opt_out_says_how_to_get_replies_again(phone):
     phone.text("stop")
     assert "Send START" in phone.text("self-harm")
@@ -286,7 +310,7 @@ def test_a_reply_from_before_an_opt_out_is_not_sent_after_it(phone):
     key = phone.last.key
     phone.text("stop")
     assert phone.deliver(message) is None
-    phone.line.processor.take_back(key)
+    phone.line.processor.redeliveries.take_back(key)
     assert Outbox(phone.line.database).claim("gateway", 1, time.time()) == []
 
 

@@ -11,8 +11,8 @@ from bot.service.alerts import Alerter
 from bot.service.channels import configured_adapters
 from bot.service.problems import alert_on, current_problems
 from bot.settings import Settings
-from bot.store.alerts import Alert, raise_alert
-from tests.fakes import twilio
+from bot.store.alerts import Alert, raise_alert, target_failures
+from tests.fakes import africastalking, kannel, twilio
 from tests.fakes.server import Fault
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.webhook import FakeWebhook
@@ -114,3 +114,57 @@ async def test_the_webhook_goes_through_https_proxy(new_line, monkeypatch):
             alerter = Alerter(settings, line.database, line.crypto, {})
             assert await alerter.send(alerter.targets[0], Alert("test")) == "unreachable"
     assert asked == [f"CONNECT 127.0.0.1:{hook.port} HTTP/1.1\r\n".encode()]
+
+
+@pytest.fixture
+async def by_sms(new_line, monkeypatch):
+    """Makes a line whose one target is a phone, reached through that provider."""
+    async with AsyncExitStack() as stack:
+
+        async def make(fake):
+            for name, value in stack.enter_context(fake).settings.items():
+                monkeypatch.setenv(name, value)
+            line, settings = new_line(), Settings(alert_sms_to=ON_CALL[0], alert_sms_from="16655")
+            adapters = configured_adapters(settings)
+            for adapter in adapters.values():
+                await adapter.open()
+                stack.push_async_callback(adapter.close)
+            return line, Alerter(settings, line.database, line.crypto, adapters), adapters
+
+        yield make
+
+
+async def alert(alerter, phone):
+    phone.text("abuse")
+    alerter.queue_due()
+    await alerter.deliver(alerter.targets[0])
+
+
+async def test_an_alert_that_africas_talking_cannot_deliver_is_noticed_until_one_arrives(by_sms):
+    line, alerter, adapters = await by_sms(fake := africastalking.FakeAfricasTalking())
+
+    def report(sent_id, status):
+        request = africastalking.report(sent_id, status).request()
+        return alerter.take_report(adapters["africastalking"].receive(request))
+
+    def errors():
+        return [failure.error for failure in target_failures(line.database).values()]
+
+    await alert(alerter, line.phone())
+    assert not report("a reply's id", "Failed") and errors() == []
+    assert report(fake.sent[0].id, "AbsentSubscriber")
+    await alert(alerter, line.phone(sender="+26770000001"))
+    assert (len(fake.sent), errors()) == (2, ["AbsentSubscriber"])
+    report(fake.sent[1].id, "Success")
+    assert errors() == []
+
+
+async def test_kannel_is_asked_for_a_report_on_an_alert_with_no_public_address(by_sms):
+    line, alerter, adapters = await by_sms(fake := kannel.FakeKannel())
+    phone = line.phone()
+    phone.address = adapters["kannel"].receive(kannel.text("").request("http://10.0.0.5")).address
+    await alert(alerter, phone)
+    callback = fake.sent[0].fields["X-Kannel-DLR-Url"]
+    assert callback.startswith("http://10.0.0.5/webhooks/kannel/")
+    alerter.take_report(adapters["kannel"].receive(kannel.report(callback, 2).request()))
+    assert [failure.error for failure in target_failures(line.database).values()] == ["dlr_2"]

@@ -42,7 +42,7 @@ def repository(settings):
 
 def first_snapshot(settings, repository):
     contents = repository.read()
-    return snapshot_of(contents, open_engine(settings, contents.knowledge))
+    return snapshot_of(settings, contents, open_engine(settings, contents.knowledge))
 
 
 @asynccontextmanager

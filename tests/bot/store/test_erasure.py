@@ -8,6 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from bot.service.problems import current_problems
 from bot.store.database import StoreUnavailable
 from bot.store.erasure import bytes_lacking_for_scrub, delete_older_than, erase_rows, scrub_if_due
 from bot.store.schema import conversations, daily_counts, erasures, metadata, senders, turns
@@ -85,17 +86,37 @@ def test_a_large_file_is_rewritten_only_when_a_pause_is_allowed(erased, monkeypa
     assert scrub_if_due(erased, may_pause=True)
 
 
-def test_retention_spares_an_emergency_until_it_is_closed(line, wait):
+def test_retention_holds_for_an_open_emergency_and_operators_are_warned_first(line, wait):
+    def problems():
+        found = current_problems(line.settings, line.database, line.crypto, [], time.time())
+        return [problem.text for problem in found if problem.alert.kind == "expiring"]
+
+    def deleted():
+        return delete_older_than(line.database, time.time() - 90 * DAY * 60)
+
+    line.phone().text("abuse")
+    line.phone(sender="+26770000001").text("a miss is no reason to warn")
+    wait(82 * DAY)
+    assert problems() == []
+    wait(2 * DAY)
+    assert "will soon be deleted: 1." in problems()[0]
+    assert deleted() == 0 and line.rows(senders)[0].address
+    wait(7 * DAY)
+    assert deleted() == 2
+    assert line.rows(senders) == line.rows(conversations) == problems() == []
+
+
+@pytest.mark.parametrize("id_may_repeat", [False, True])
+def test_a_redelivery_does_not_bring_back_what_was_erased(line, id_may_repeat):
     phone = line.phone()
-    phone.text("abuse")
-    wait(91 * DAY)
-    cutoff = time.time() - 90 * DAY * 60
-    assert delete_older_than(line.database, cutoff) == 0
-    assert line.rows(senders)[0].address
-    with line.database.write() as connection:
-        connection.execute(conversations.update().values(closed_at=time.time()))
-    assert delete_older_than(line.database, cutoff) == 1
-    assert line.rows(senders) == []
+    texts = ("abuse quokka", "erase", "confirm")
+    messages = [phone.message(text, id_may_repeat=id_may_repeat) for text in texts]
+    for message in messages:
+        phone.deliver(message)
+    before = everything(line)
+    assert [phone.deliver(message) for message in messages[:2]] == [None, None]
+    assert everything(line) == before and "quokka" not in before
+    assert COST.answer in phone.text("cost")
 
 
 @pytest.fixture

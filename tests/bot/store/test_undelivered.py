@@ -8,6 +8,7 @@ import pytest
 from adapters.base import OutcomeUnknown
 from adapters.message import DeliveryReport
 from bot.service.dispatcher import Dispatcher
+from bot.service.problems import current_problems
 from bot.store import audits, gaps, inbox
 from bot.store.outbox import Outbox
 from bot.store.schema import replies, senders
@@ -103,17 +104,54 @@ def test_a_response_that_never_left_goes_to_the_outbox_unless_a_redelivery_took_
         phone.deliver(sent)
     screen.text("cost")
     for phone in (lost, retried, screen):
-        line.processor.take_back(phone.last.key)
+        line.processor.redeliveries.take_back(phone.last.key)
     assert [reply.state for reply in line.rows(replies)] == ["queued", "handed_over", "failed"]
-    line.processor.take_back(retried.last.key)
+    line.processor.redeliveries.take_back(retried.last.key)
     assert line.rows(replies)[1].state == "queued"
+
+
+def test_a_reply_whose_process_died_before_the_response_does_not_count_as_sent(line, wait):
+    answered, lost, in_danger, retried = (line.phone(sender=f"+2677000000{n}") for n in range(4))
+    message, redeliveries = retried.message("cost"), line.processor.redeliveries
+    for phone, text in ((answered, "cost"), (lost, "cost"), (in_danger, "abuse")):
+        phone.text(text)
+    retried.deliver(message)
+    redeliveries.confirm([answered.last.key])
+    redeliveries.sweep(time.time())
+    assert {reply.state for reply in line.rows(replies)} == {"handed_over"}
+    wait(1)
+    redeliveries.sweep(time.time())
+    line.run_jobs()
+    states = [reply.state for reply in line.rows(replies)]
+    assert states == ["handed_over", "unknown", "queued", "unknown"]
+    assert (answered.conversation, lost.conversation.reason) == (None, "undelivered")
+    assert COST.answer in retried.deliver(message)
+    assert not retried.conversation.is_open
+
+
+def test_replies_that_botsa_was_too_slow_for_are_not_blamed_on_the_provider(line):
+    for number in range(5):
+        screen = line.phone("ussd", f"+2677000000{number}")
+        screen.text("cost")
+        line.processor.redeliveries.take_back(screen.last.key)
+    assert {reply.state for reply in line.rows(replies)} == {"failed"}
+    assert (
+        current_problems(line.settings, line.database, line.crypto, ["gateway"], time.time()) == []
+    )
+
+
+def test_a_safety_text_leaves_before_a_backlog(line):
+    for number, text in enumerate(["cost", "cost", "abuse"]):
+        line.phone(sender=f"+2677000000{number}", inline=False).text(text)
+    [first] = Outbox(line.database).claim("gateway", 1, time.time())
+    assert ABUSE.action in first.outgoing.text
 
 
 def test_a_program_that_asks_again_gets_the_reply_that_never_left(line):
     phone = line.phone("api", "user 1")
     message = phone.message("cost")
     phone.deliver(message)
-    line.processor.take_back(phone.last.key)
+    line.processor.redeliveries.take_back(phone.last.key)
     line.run_jobs()
     assert COST.answer in phone.deliver(message)
     assert not open_counts(line)

@@ -29,10 +29,10 @@ def swahili(request, library, encoder, index, tmp_path, monkeypatch):
     entries = [translated(e, *SWAHILI[e.id]) if e.id in SWAHILI else e for e in library.entries]
     language = load_language("sw", index)
 
-    def open_matcher(*more, quick=False):
+    def open_matcher(*more, build="full"):
         knowledge = Knowledge((*entries, *more))
         assert bool(teacher.Teacher.of(knowledge, encoder)) == (request.param == "taught")
-        return Matcher.open(knowledge, tmp_path, encoder, "hybrid", quick, print, language)
+        return Matcher.open(knowledge, tmp_path, encoder, "hybrid", build, print, language)
 
     return open_matcher
 
@@ -52,6 +52,6 @@ def test_other_forms_of_a_translations_words_find_the_whole_entry(swahili):
 def test_a_new_translation_is_served_before_the_network_is_trained_again(swahili):
     swahili()
     wifi = Entry("wifi", "Is there free internet?", "Ask at the desk.")
-    matcher = swahili(translated(wifi, "Kuna mtandao wa bure?", "Uliza mezani."), quick=True)
+    matcher = swahili(translated(wifi, "Kuna mtandao wa bure?", "Uliza mezani."), build="quick")
     assert matcher.provisional
     assert best(matcher, "mtandao ni bure").id == "wifi"

@@ -238,6 +238,7 @@ def test_the_signs_outlast_a_damaged_model(tmp_path, monkeypatch):
     assert "model.npz is missing or damaged" in detector.fault
     assert detector.assess("I want to kill myself", "en").urgent == ("self-harm",)
     assert detector.assess("nimebakwa", "sw").safety[0].language == "sw"
+    assert not detector.screen("I see no way to go on", "en").is_screened  # so a person reads it
 
 
 def test_a_damaged_cache_is_built_again(folder):
