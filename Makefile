@@ -12,7 +12,7 @@ run: .venv/.installed
 
 # More workers than cores, since the slow tests spend much of their time waiting.
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup $(ARGS)
+	$(BIN)/pytest --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 quick: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(ARGS)

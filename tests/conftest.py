@@ -1,9 +1,11 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings as property_settings
 
 from bot.settings import Settings
+from bot.store.database import open_database
 from tests.servers import SETTING_PREFIXES, Postgres, Redis
 
 property_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -54,8 +56,29 @@ def index(request):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres() as server:
+    with Postgres("-c", "fsync=off") as server:  # no test kills this one
         yield server
+
+
+@pytest.fixture(scope="session")
+def new_sqlite_settings(tmp_path_factory):
+    """Copying an empty database is much quicker than running the migrations for each test."""
+    template = Settings(data_dir=tmp_path_factory.mktemp("template"))
+    open_database(template).close()
+
+    def make(folder):
+        settings = Settings(data_dir=folder)
+        shutil.copy(template.sqlite_file, settings.private_folder())
+        return settings
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres, tmp_path_factory):
+    url = postgres.new_database()
+    open_database(Settings(data_dir=tmp_path_factory.mktemp("unused"), database_url=url)).close()
+    return url.rpartition("/")[2]
 
 
 @pytest.fixture
@@ -67,14 +90,14 @@ def redis():
 @pytest.fixture(params=["sqlite", "postgresql"])
 def settings(request, tmp_path):
     """A new installation's settings, once for each kind of database."""
-    embedded = request.param == "sqlite"
-    url = None if embedded else request.getfixturevalue("postgres").new_database()
+    if request.param == "sqlite":
+        return request.getfixturevalue("new_sqlite_settings")(tmp_path / "data")
+    template = request.getfixturevalue("postgres_template")
+    url = request.getfixturevalue("postgres").new_database(template)
     return Settings(data_dir=tmp_path / "data", database_url=url)
 
 
 @pytest.fixture
 def database(settings):
-    from bot.store.database import open_database
-
     with open_database(settings) as opened:
         yield opened

@@ -18,6 +18,8 @@ from tests.programs import free_port, listens, require, wait_until
 
 BOTSA = [sys.executable, "-m", "bot"]
 METRICS_TOKEN = "fake-metrics-token"
+# For tests of something other than matching: each index is then built in half the time.
+ONE_ENCODER = {"BOTSA_SECOND_ENCODER": "off"}
 SETTING_PREFIXES = ("BOTSA_", "TWILIO_", "TELEGRAM_", "AFRICASTALKING_")
 
 
@@ -58,7 +60,8 @@ class Redis(Server):
 
 
 class Postgres(Server):
-    def __init__(self):
+    def __init__(self, *options):
+        self._options = options
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         self._programs = Path(require("initdb", *debian)).resolve().parent
         self._names = itertools.count()
@@ -80,7 +83,7 @@ class Postgres(Server):
 
     def start(self):
         options = ["-D", self.folder, "-p", str(self.port), "-h", "127.0.0.1", "-k", ""]
-        self.launch([self._programs / "postgres", *options], **self._quietly)
+        self.launch([self._programs / "postgres", *options, *self._options], **self._quietly)
         wait_until(self._answers, 60)
 
     def kill(self):
@@ -107,20 +110,20 @@ class Postgres(Server):
         with suppress(psycopg.OperationalError), psycopg.connect(self.url()):
             return True
 
-    def new_database(self):
+    def new_database(self, template="template1"):
         name = f"botsa_{next(self._names)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return self.url(name)
 
 
 def index_apart(shared, folder):
     """For an installation with so many indexes that it would push others out of a shared folder."""
-    folder.mkdir(parents=True)
+    folder.mkdir(exist_ok=True)
     for file in shared.glob("*.npz"):
-        if not file.name.startswith("faq-"):
-            with suppress(FileNotFoundError):
-                shutil.copy(file, folder)
+        if not file.name.startswith(("faq-", "languages-")):
+            with suppress(FileExistsError):
+                (folder / file.name).symlink_to(file)
     return folder
 
 

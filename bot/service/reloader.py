@@ -74,9 +74,12 @@ async def build_engine(
     settings: Settings, knowledge: Knowledge, build: Build, *, is_first: bool = False
 ) -> Engine:
     """Index in a child process, so that neither the time nor the memory is the server's."""
+    gc.collect()  # an engine's caches refer back to it, so replaced ones would pile up
+    if build == "quick":
+        with suppress(NotIndexed):  # a preview or an earlier revision may have left the index
+            return await asyncio.to_thread(open_engine, settings, knowledge, build="nothing")
     with JobProcess(niceness=5 if build == "quick" else 15, time_limit=None) as process:
         await asyncio.to_thread(process.run, _build, settings, knowledge, build, is_first)
-    gc.collect()  # an engine's caches refer back to it, so replaced ones would pile up
     return await asyncio.to_thread(open_engine, settings, knowledge, build=build)
 
 

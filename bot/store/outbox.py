@@ -115,7 +115,8 @@ def add_reply(
         "is_safety": reply.is_safety,
         "address": address if queued else None,
         "due_at": (now - _HEAD_START if reply.is_safety else now) if queued else None,
-        "responding_since": now if reply.state == "handed_over" and is_remote else None,
+        # Not `now`, which is from before any wait for the database.
+        "responding_since": time.time() if reply.state == "handed_over" and is_remote else None,
     }
     connection.execute(replies.insert(), row)
 

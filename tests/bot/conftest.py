@@ -3,7 +3,6 @@ from functools import partial
 
 import pytest
 
-from bot.settings import Settings
 from bot.store.database import open_database
 from tests.bot.phones import Line
 
@@ -15,9 +14,9 @@ def line(settings, database):
 
 
 @pytest.fixture
-def new_line(tmp_path):
+def new_line(new_sqlite_settings, tmp_path):
     """On SQLite, for what no database changes. Takes the settings that differ."""
-    settings = Settings(data_dir=tmp_path / "data")
+    settings = new_sqlite_settings(tmp_path / "data")
     with open_database(settings) as database:
         yield partial(Line, settings, database)
 

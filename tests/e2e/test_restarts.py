@@ -60,7 +60,7 @@ def test_with_no_index_safety_texts_and_the_console_work(tmp_path, index, fake_t
                 "/log",
                 "/gaps",
                 "/faq",
-                "/faq/new",
+                "/faq/entry",
                 "/faq/languages",
                 "/faq/history",
                 "/try",

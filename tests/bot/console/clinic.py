@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from core.faq.entry import Entry
 from core.faq.files import write_faq
 from tests.console_client import PASSWORD
-from tests.servers import Botsa
+from tests.servers import ONE_ENCODER, Botsa
 
 HOURS = Entry(
     "hours",
@@ -30,7 +30,7 @@ OTHER_MISS = "please give me a recipe for banana bread"
 @contextmanager
 def staffed_clinic(folder, settings, index):
     """Staffed by an admin, ada, and a counsellor, bo."""
-    botsa = Botsa(folder, {"BOTSA_STAFFED": "true", **settings}, index=index)
+    botsa = Botsa(folder, {"BOTSA_STAFFED": "true", **ONE_ENCODER, **settings}, index=index)
     (folder / "faq.csv").write_bytes(write_faq(ENTRIES, "faq.csv"))
     botsa.run("faq", "import", "faq.csv")
     for name, role in (("ada", "admin"), ("bo", "counsellor")):

@@ -296,7 +296,7 @@ def test_an_opt_out_phrase_alone_keeps_its_verdict(
 def test_an_emergency_at_the_end_of_a_long_text_is_found_and_shown_to_the_counsellor(phone):
     phone.text("and so on " * 3000 + "abuse")
     assert phone.last.urgent == ("abuse",)
-    assert phone.thread.items[0].text.endswith("so on abuse")
+    assert phone.line.rows(turns)[-1].text.endswith("so on abuse")
 
 
 def test_a_safety_text_after_an_opt_out_says_how_to_get_replies_again(phone):
