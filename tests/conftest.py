@@ -13,7 +13,7 @@ property_settings.load_profile("seeded")
 
 # As `botsa` does. Idle threads spin, and would take the other workers' time.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-_SLOW_FOLDERS = {"e2e", "cli", "console", "api", "releases"}
+_SLOW_FOLDERS = {"e2e", "cli", "console", "api", "releases", "matching"}
 
 
 @pytest.hookimpl(tryfirst=True)
