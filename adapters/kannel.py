@@ -52,6 +52,7 @@ class Kannel(Adapter):
         self._send_url = send_url
         self._login = {"X-Kannel-Username": username or "", "X-Kannel-Password": password or ""}
         self._public_url = public_url.rstrip("/") if public_url else None
+        self._last_origin = ""  # for the reports on alerts, which answer no message
 
     async def open(self) -> None:
         self._transport = Transport(self._send_url or "")
@@ -72,6 +73,7 @@ class Kannel(Adapter):
             "smsc": wire.optional(headers, "X-Kannel-SMSC"),
             "origin": request.origin if _ORIGIN.fullmatch(request.origin) else "",
         }
+        self._last_origin = route["origin"]
         address = Address(self.name, "sms", wire.required(headers, "X-Kannel-From"), route)
         message_id = wire.required(query, "id")
         coding = headers.get("X-Kannel-Coding", "0")
@@ -98,7 +100,9 @@ class Kannel(Adapter):
         coding, charset = ("0", "UTF-8") if gsm.is_gsm(reply.text) else (_UCS2, "UTF-16BE")
         headers = {"Content-Type": f"text/plain; charset={charset}", "X-Kannel-Coding": coding}
         headers["X-Kannel-Validity"] = str(reply.valid_minutes)
-        if reference and (origin := self._report_origin(address.route.get("origin", ""))):
+        if reference and (
+            origin := self._report_origin(address.route.get("origin", self._last_origin))
+        ):
             path = f"/webhooks/kannel/{self._secret}/report/{quote(reference, safe='')}"
             headers["X-Kannel-DLR-Url"] = f"{origin}{path}?status=%d"
             headers["X-Kannel-DLR-Mask"] = _REPORT_MASK

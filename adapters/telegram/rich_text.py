@@ -27,6 +27,7 @@ def _children(node: object, is_inline: bool) -> Iterator[tuple[object, bool]]:
         yield from ((child, is_inline) for child in node)
     elif isinstance(node, dict):
         for name, child in node.items():
-            if not is_inline or name == "credit":  # formatting may split a word, so it adds nothing
+            # No break inside a line, where bold or a link may cover half a word.
+            if not is_inline or name == "credit":
                 yield "\n", True
             yield child, name in _INLINE

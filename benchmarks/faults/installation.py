@@ -14,7 +14,7 @@ from bot.settings import Settings
 from bot.store.database import Database, StoreUnavailable, open_database
 from bot.store.log import LOST
 from bot.store.schema import replies
-from bot.store.spool import spool_size
+from bot.store.spool import spool_backlog
 from tests.fakes import africastalking, telegram, twilio
 from tests.fakes.server import FakeProvider
 from tests.fakes.webhook import FakeWebhook
@@ -41,7 +41,7 @@ class Installation:
             with self.database.read() as connection:
                 unlisted = LOST & replies.c.listed_at.is_(None)
                 unsettled = select(replies.c.id).where(unlisted | RESPONDING | WAITING)
-                return not (spool_size(connection)[0] or connection.scalar(unsettled))
+                return not (spool_backlog(connection)[0] or connection.scalar(unsettled))
 
         wait_until(lambda: settled(is_done), PATIENCE_SECONDS, pause=0.2)
 

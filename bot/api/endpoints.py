@@ -34,12 +34,14 @@ class Endpoint:
 
 async def _ask(worker: Worker, body: models.Question) -> Json:
     intake, engine = worker.intake, worker.reloader.current.require_engine()
-    flow, ask = (Flow.name, secrets.token_hex(8)), partial(engine.ask, body.text)
-    return (await intake.queue.run(flow, ask, is_urgent=intake.jumps_queue(body.text))).as_json()
+    lane, ask = (Flow.name, secrets.token_hex(8)), partial(engine.ask, body.text)
+    return (await intake.queue.run(lane, ask, is_urgent=intake.jumps_queue(body.text))).as_json()
 
 
 async def _message(worker: Worker, body: models.Message) -> TurnResult:
-    return await worker.intake.take(Message(body.id, _address(body), body.text, id_may_repeat=True))
+    return await worker.intake.answer_now(
+        Message(body.id, _address(body), body.text, id_may_repeat=True)
+    )
 
 
 async def _feedback(worker: Worker, body: models.Feedback) -> TurnResult:
@@ -55,7 +57,7 @@ async def _feedback(worker: Worker, body: models.Feedback) -> TurnResult:
         raise Refused(404, "No FAQ answer was sent for that id and sender.")
 
     action = await worker.intake.queue.run((address.channel, sender), action_for_answer)
-    return await worker.intake.take(Message(action, address, action, "button"))
+    return await worker.intake.answer_now(Message(action, address, action, "button"))
 
 
 async def _erase(worker: Worker, body: models.Erasure) -> Json:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from bot.conversation.catalogue import tag
 from bot.conversation.context import Filing, Outcome, Vote
+from bot.conversation.reading import MAX_QUESTION_LENGTH
 from bot.conversation.turn import CurrentTurn
 from core.verdict import Verdict
 
-MAX_QUESTION_LENGTH = 4096
 _RUNNERS_UP = 3
 _LONGEST_ACTION = 200  # ours are shorter, and int() refuses thousands of digits
 

@@ -14,6 +14,7 @@ from core.text.parts import clauses, is_question, question_kind, without_courtes
 from core.text.tokens import sentences
 from core.verdict import MAX_CHARACTERS, Verdict
 
+MAX_QUESTION_LENGTH = 4096  # a longer text is only checked for an emergency
 _REACTION_WORDS = 5
 _PRACTICAL_WORDS = 20
 
@@ -73,6 +74,15 @@ def read(
     )
 
 
+def is_opt_out(message: Message, texts: Texts) -> bool:
+    """A first look, which needs neither session nor engine."""
+    text, understood = message.text[:MAX_QUESTION_LENGTH], _understood(texts, texts.language)
+    if message.kind == "stop" or any(one.keywords.read(text) == "stop" for one in understood):
+        return True
+    intents = (one.intents.read(text) for one in understood)
+    return any(intent.name == "stop" for intent in intents if intent)
+
+
 def _understood(texts: Texts, language: str) -> list[Texts]:
     """The sender's language first. Texts in every language name the English keywords."""
     return [texts.in_language(code) for code in dict.fromkeys([language, *texts.served, "en"])]
@@ -99,8 +109,9 @@ def _verdict(text: str, session: Session, context: Context, language: str) -> Ve
     if context.engine_use == "none":
         return Verdict(text, "", "none", language=language, is_screened=False)
     if snapshot.engine is None:
-        return snapshot.quick_detector.screen(text, language)
-    if context.engine_use == "screen":
+        # It misses more than the full check, so a person reads whatever is decided by it.
+        return replace(snapshot.quick_detector.screen(text, language), is_screened=False)
+    if context.engine_use == "screen" or len(text) > MAX_QUESTION_LENGTH:
         return snapshot.engine.screen(text, language=known)
     previous = snapshot.catalogue.current_id(session.dialog.previous)
     return snapshot.engine.ask(text, previous=previous, language=known)

@@ -52,16 +52,15 @@ async def send_to(
     text: str,
     settings: Settings,
     adapters: Mapping[str, Adapter],
-    origin: str,
 ) -> str:
-    """Returns the provider's id, if any. Raises SendError. `origin` is where the gateway calls."""
+    """Returns the provider's id, if any. Raises SendError."""
     if target.kind == "webhook":
         await _post(target.address, {"text": text, "kind": alert.kind, "count": alert.count})
         return ""
     adapter = sms_adapter(settings, adapters) if target.kind == "sms" else adapters.get("telegram")
     if adapter is None:
         raise Rejected("channel_is_off")
-    route = {"to": settings.alert_sms_from or "", "origin": origin} if target.kind == "sms" else {}
+    route = {"to": settings.alert_sms_from or ""} if target.kind == "sms" else {}
 
     async def send(to: str) -> str:
         address = Address(adapter.name, "sms" if route else "telegram", to, route)

@@ -13,7 +13,6 @@ from bot.service.alert_targets import (
     Target,
     configured_targets,
     send_to,
-    sms_adapter,
 )
 from bot.service.log import log
 from bot.settings import Settings
@@ -21,7 +20,6 @@ from bot.store import alerts
 from bot.store.alerts import Alert
 from bot.store.crypto import Crypto
 from bot.store.database import Database, StoreUnavailable
-from bot.store.senders import Senders
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 5, 300
 # Alerts that come meanwhile are merged. Telegram lets a bot send a group 20 messages a minute.
@@ -65,7 +63,6 @@ class Alerter:
         self._settings, self._database, self._adapters = settings, database, adapters
         self.targets = configured_targets(settings, crypto)
         self._failures = dict.fromkeys(self.targets, 0)
-        self._senders, self._origin = Senders(database, crypto), ""
 
     def queue_due(self) -> None:
         ids, repeat = [target.id for target in self.targets], self._settings.alert_minutes * 60
@@ -82,7 +79,6 @@ class Alerter:
         if not waiting:
             return 0
         errors = []
-        await self._find_origin()
         for alert, queued_at in waiting:
             if error := await self.send(target, alert):
                 errors.append(error)
@@ -104,7 +100,7 @@ class Alerter:
         words = _WORDING[alert.kind].format(count=alert.count, subject=alert.subject)
         text, settings = f"Botsa: {words}{link}", self._settings
         try:
-            sent_id = await send_to(target, alert, text, settings, self._adapters, self._origin)
+            sent_id = await send_to(target, alert, text, settings, self._adapters)
         except SendError as error:
             log.error("alert_failed", target=target.label, code=str(error))
             return str(error)
@@ -117,7 +113,6 @@ class Alerter:
         """It starts afresh, so a failure that was reported earlier is forgotten."""
         record = partial(alerts.record_attempt, self._database, target.id, now=time.time())
         await asyncio.to_thread(record, None, is_reported=True)
-        await self._find_origin()
         if error := await self.send(target, Alert("test")):
             await asyncio.to_thread(record, error)
 
@@ -132,9 +127,3 @@ class Alerter:
             error = (report.error or "undelivered") if report.state == "failed" else None
             alerts.record_attempt(self._database, target, error, time.time(), is_reported=True)
         return target is not None
-
-    async def _find_origin(self) -> None:
-        """Kannel needs an address for its reports, and the one that it last called is surest."""
-        if self._settings.alert_sms_to and (adapter := sms_adapter(self._settings, self._adapters)):
-            address = await asyncio.to_thread(self._senders.last_address, adapter.name)
-            self._origin = address.route.get("origin", "") if address else self._origin

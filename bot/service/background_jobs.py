@@ -66,7 +66,7 @@ async def report_own_faults(worker: Worker) -> None:
         periods = {
             "overload": overloaded_at and str(int(overloaded_at // _OVERLOAD_REPEAT_SECONDS)),
             "classifier": worker.reloader.current.detector_fault and today,
-            "index": worker.reloader.problem and today,
+            "index": worker.reloader.failures > 1 and today,  # one may be a killed child
         }
         for kind, period in periods.items():
             if period and told.get(kind) != period:

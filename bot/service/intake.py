@@ -13,22 +13,24 @@ from aiohttp import web
 from adapters.base import Adapter
 from adapters.message import DeliveryReport, Event, Message
 from adapters.sms import as_call_me
+from bot.conversation.reading import is_opt_out
 from bot.service import metrics
 from bot.service.alerts import Alerter
 from bot.service.dispatcher import Dispatcher
-from bot.service.fair_queue import FairQueue, Flow, Overloaded
+from bot.service.fair_queue import FairQueue, Lane, Overloaded
 from bot.service.group_commit import GroupCommit
-from bot.service.log import log
+from bot.service.log import described, log
 from bot.service.reloader import Reloader
-from bot.service.turns import INDEX_WAIT_SECONDS, TurnProcessor, TurnResult
+from bot.service.turns import TurnProcessor, TurnResult
 from bot.store.database import StoreUnavailable
 from bot.store.outbox import Outbox
 from bot.store.schema import SIMULATOR
-from bot.store.spool import Arrival, Spool
+from bot.store.spool import MAX_FROM_ONE_SENDER, Arrival, Spool
 from core.errors import NotIndexed
 
 _LONG_QUEUE = 8  # behind fewer, an emergency gains nothing from being screened first
-_SCREENED_END = 600  # characters from each end of a long text, as the event loop waits for this
+_SCREENED_END = 300  # characters from each end of a long text, as the event loop waits for this
+_INDEX_WAIT_SECONDS = 10 * 60  # then a question goes to a person, while a reply may still be sent
 _SPOOL_SECONDS = 2
 _DRAINED_AT_ONCE = 8
 _STORE_TRIES = 600  # a second apart
@@ -69,7 +71,7 @@ class Intake:
             self._follow_up(adapter.settle(event))
         return handled
 
-    async def take(self, message: Message) -> TurnResult:
+    async def answer_now(self, message: Message) -> TurnResult:
         """For a caller that needs the reply now, and can ask again."""
         handled = await self._handle(self._arrival(message), inline=True)
         assert handled
@@ -79,7 +81,7 @@ class Intake:
         return len(self.queue) >= _LONG_QUEUE and self.looks_urgent(text)
 
     def looks_urgent(self, text: str) -> bool:
-        """By the wording alone, which takes under a millisecond for an SMS."""
+        """By the wording alone, which is several times quicker than a turn."""
         if len(text) > 2 * _SCREENED_END:
             text = f"{text[:_SCREENED_END]}. {text[-_SCREENED_END:]}"
         snapshot = self._reloader.current
@@ -106,12 +108,12 @@ class Intake:
         async def drain(arrival: Arrival) -> None:
             work = partial(self._catch_up, arrival)
             try:
-                await self.queue.run(self._flow(arrival), work, is_urgent=arrival.is_urgent)
-            except Overloaded:
+                await self.queue.run(self._lane(arrival), work, is_urgent=arrival.is_urgent)
+            except (Overloaded, NotIndexed):
                 await asyncio.sleep(0.1)
 
         while True:
-            until = inf if self._reloader.current.engine else time.time() - INDEX_WAIT_SECONDS
+            until = inf if self._reloader.current.engine else time.time() - _INDEX_WAIT_SECONDS
             due = await asyncio.to_thread(self._spool.next_due, _DRAINED_AT_ONCE, until)
             if not due:
                 return
@@ -122,12 +124,16 @@ class Intake:
         self.queue.close()
 
     def _arrival(self, message: Message) -> Arrival:
-        return Arrival(message, time.time(), self.jumps_queue(message.text))
+        snapshot = self._reloader.current
+        if snapshot.engine and len(self.queue) < _LONG_QUEUE:
+            return Arrival(message, time.time())
+        is_urgent = is_opt_out(message, snapshot.texts) or self.looks_urgent(message.text)
+        return Arrival(message, time.time(), is_urgent)
 
-    def _flow(self, arrival: Arrival) -> Flow:
+    def _lane(self, arrival: Arrival) -> Lane:
         event = arrival.event
         channel = event.address.channel if isinstance(event, Message) else "reports"
-        return channel, self._spool.sender_of(event)
+        return channel, self._spool.order_key(event)
 
     async def _handle_or_spool(self, arrival: Arrival, *, inline: bool) -> TurnResult | None:
         """Most providers do not deliver again by default, so a refusal is the last resort."""
@@ -140,27 +146,38 @@ class Intake:
         with suppress(TimeoutError):
             if arrival in await asyncio.wait_for(self._spooling.add(arrival), _SPOOL_SECONDS):
                 return None
-        raise self.queue.overloaded()
+        raise Overloaded
 
     async def _handle(self, arrival: Arrival, *, inline: bool) -> TurnResult | None:
         def work() -> TurnResult | None:
-            with suppress(NotIndexed):  # STOP or an emergency does not wait behind a question
-                self._catch_up(arrival)
-            return self._record(arrival, inline=inline)
+            try:
+                if isinstance(arrival.event, Message):
+                    self._catch_up(arrival)
+            except (NotIndexed, StoreUnavailable):
+                raise
+            except Exception as error:  # one bad message must not block its sender's later ones
+                log.error("spool_crashed", **described(error))
+            return self._record(arrival, inline=inline, may_wait=not arrival.is_urgent)
 
         def too_late(job: Awaitable[TurnResult | None]) -> None:
             self._follow_up(self._take_back_when_done(job))
 
-        flow, is_urgent = self._flow(arrival), arrival.is_urgent
-        return await self.queue.run(flow, work, is_urgent=is_urgent, too_late=too_late)
+        lane, is_urgent = self._lane(arrival), arrival.is_urgent
+        return await self.queue.run(lane, work, is_urgent=is_urgent, too_late=too_late)
 
     def _catch_up(self, arrival: Arrival) -> None:
-        """Blocking. What the same sender has in the spool from before comes first."""
-        for key, earlier in self._spool.up_to(arrival).items():
-            self._record(earlier, inline=False)
+        """Blocking. What the same sender has in the spool from before comes first.
+
+        With no index, an earlier question holds up this text too, unless this one is urgent or
+        there is no room for it. Then the question goes to a person.
+        """
+        waiting = self._spool.up_to(arrival)
+        may_wait = not arrival.is_urgent and len(waiting) < MAX_FROM_ONE_SENDER
+        for key, earlier in waiting.items():
+            self._record(earlier, inline=False, may_wait=may_wait and not earlier.is_urgent)
             self._spool.remove(key)
 
-    def _record(self, arrival: Arrival, *, inline: bool) -> TurnResult | None:
+    def _record(self, arrival: Arrival, *, inline: bool, may_wait: bool) -> TurnResult | None:
         """Blocking."""
         event = arrival.event
         if isinstance(event, DeliveryReport):
@@ -171,7 +188,10 @@ class Intake:
             metrics.REPORTS.labels(event.channel, event.state).inc()
             return None
         channel, snapshot = event.address.channel, self._reloader.current
-        handled = self._processor.process(event, snapshot, inline=inline, arrived_at=arrival.at)
+        may_wait = may_wait and time.time() - arrival.at < _INDEX_WAIT_SECONDS
+        handled = self._processor.process(
+            event, snapshot, inline=inline, arrived_at=arrival.at, may_wait=may_wait
+        )
         seconds = time.time() - arrival.at
         if handled.redelivered:
             metrics.REDELIVERIES.labels(channel).inc()

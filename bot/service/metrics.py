@@ -13,7 +13,7 @@ from bot.store.alerts import Alert, untaken_urgent
 from bot.store.channel_health import channel_health
 from bot.store.database import Database
 from bot.store.outbox import Outbox
-from bot.store.spool import spool_size
+from bot.store.spool import spool_backlog
 
 SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"  # read when prometheus_client is imported
 
@@ -78,7 +78,7 @@ def stored_gauges(
     lost = GaugeMetricFamily("botsa_replies_lost_ratio", meaning, labels=["channel"])
     failing = GaugeMetricFamily("botsa_channel_failing", "Too many are lost", labels=["channel"])
     with database.read() as connection:
-        spooled, spooled_since = spool_size(connection)
+        spooled, spooled_since = spool_backlog(connection)
         for channel in channels:
             health = channel_health(connection, channel, now)
             lost.add_metric([channel], health.lost / max(health.replies, 1))

@@ -12,7 +12,7 @@ from bot.store.crypto import Crypto
 from bot.store.database import Database
 from bot.store.erasure import bytes_lacking_for_scrub
 from bot.store.inbox import count_expiring
-from bot.store.spool import spool_size
+from bot.store.spool import spool_backlog
 
 _HOUR, _DAY = 3600, 24 * 3600
 _TARGET_PATIENCE = 60  # before the other targets are told
@@ -41,7 +41,7 @@ def current_problems(
         health = {name: channel_health(connection, name, now) for name in channels}
         clock = stored_clock(database, connection)
         overloaded_at = last_raised(connection, "overload")
-        spooled, since = spool_size(connection)
+        spooled, since = spool_backlog(connection)
         expiring = count_expiring(connection, now - settings.retention_warning_age)
     problems = [
         Problem(
@@ -76,7 +76,7 @@ def current_problems(
     if expiring:
         text = (
             f"Open conversations that will soon be deleted: {expiring:,}. Messages are kept for "
-            f"{settings.retention_days:,} days, whether or not anyone has read them. See the inbox."
+            f"{settings.retention_days:,} days, read or not. The inbox marks them."
         )
         problems.append(Problem(Alert("expiring"), text, today))
     if clock and clock.jump_days:

@@ -103,6 +103,7 @@ class Reloader:
         self._settings, self._repository = settings, repository
         self.current = first
         self.problem = ""  # why the newest change is not being served
+        self.failures = 0  # in a row
 
     @property
     def state(self) -> str:
@@ -144,11 +145,12 @@ class Reloader:
             except Exception as error:
                 explained = isinstance(error, BotsaError)
                 self.problem = str(error) if explained else f"Indexing failed: {described(error)}"
+                self.failures += 1
                 log.error("build_failed", **described(error))
                 if is_first:
                     _tell(self.problem)
                 await asyncio.sleep(pause)
-        self.problem = ""
+        self.problem, self.failures = "", 0
         log.info("published", entries=len(contents.entries))
         if is_first:
             _tell("The FAQ is indexed, and questions are being answered.")

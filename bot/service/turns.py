@@ -19,13 +19,13 @@ from bot.store.database import Database, StoreUnavailable
 from bot.store.identities import sender_of
 from bot.store.outbox import NewReply
 from bot.store.redeliveries import Redeliveries
+from bot.store.schema import SIMULATOR
 from bot.store.senders import EncryptedSession, Senders, StaleSession
 from bot.store.turns import AlreadyErased, AlreadyStored, NewTurn, Turns
 from core.errors import NotIndexed
 
 REPLY_SECONDS = 15 * 60  # phones are shared: later, someone else may be holding it
 SAFETY_TEXT_SECONDS = 24 * 3600
-INDEX_WAIT_SECONDS = 10 * 60  # then a question goes to a person, while a reply may still be sent
 _LONGEST_PROVIDER_QUEUE = 25 * 3600  # an older time stamp comes from a wrong clock
 _TRIES = 10
 
@@ -72,15 +72,15 @@ class TurnProcessor:
         *,
         inline: bool,
         arrived_at: float | None = None,
+        may_wait: bool = False,
     ) -> TurnResult:
         """Store the turn, once. With `inline`, the caller delivers the reply.
 
-        Raises NotIndexed for a question that should wait for the index.
+        With no index, a question raises NotIndexed if it `may_wait`, and else goes to a person.
         """
         started = time.time()
         arrived_at = min(arrived_at or started, started)
         message = replace(message, sent_at=_sent_at(message, arrived_at))
-        may_wait = snapshot.engine is None and started - arrived_at < INDEX_WAIT_SECONDS
         sender = sender_of(self.database, self.crypto, message)
         key = self.redeliveries.key_of(message, sender)
         with self.redis_cache.lock(sender):
@@ -90,7 +90,7 @@ class TurnProcessor:
                 context = self._context(message, sender, snapshot, key)
                 received, session = latest_input(message, self._session(sender, stored))
                 outcome = _outcome(received, session, context)
-                if may_wait and _needs_index(outcome):
+                if may_wait and snapshot.engine is None and _needs_index(outcome):
                     raise NotIndexed
                 outcome, reply = self._fitted(received, outcome, context, inline)
                 took_ms = (time.time() - started) * 1000
@@ -148,17 +148,19 @@ class TurnProcessor:
     ) -> tuple[Outcome, NewReply | None]:
         if outcome.reply is None:
             return outcome, None
-        fitted = fit(outcome.reply, message.address.medium, self.settings.sms_segments)
+        channel, medium = message.address.channel, message.address.medium
+        fitted = fit(outcome.reply, medium, self.settings.sms_segments)
         is_safety = outcome.reply.is_safety
         life = SAFETY_TEXT_SECONDS if is_safety else REPLY_SECONDS
         expires_at = (context.now if is_safety else message.sent_at or context.now) + life
         reply = NewReply(
             context.turn_key,
-            message.address.channel,
+            channel,
             fitted.outgoing,
             "handed_over" if inline else "queued",
             expires_at,
             is_safety=is_safety,
+            needs_confirming=inline and channel != SIMULATOR and medium != "local",
         )
         if expires_at > context.now:
             return outcome.shown(fitted, context.now), reply

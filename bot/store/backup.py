@@ -12,7 +12,7 @@ from sqlalchemy import JSON, Connection, MetaData, Table, func, select
 from bot.store.clock import CLOCK_PROPERTY
 from bot.store.conversations import OPEN, release_all
 from bot.store.crypto import KEY_PROPERTY, Crypto
-from bot.store.database import Database, StoreUnavailable, sqlite_url
+from bot.store.database import FORMAT, Database, StoreUnavailable, sqlite_url
 from bot.store.erasure import ask_for_scrub, erase_again, erasure_times
 from bot.store.schema import (
     STAMP_PROPERTY,
@@ -31,14 +31,20 @@ from bot.store.schema import (
     sender_aliases,
     senders,
     sign_in_tries,
+    spool,
     turns,
 )
 from bot.store.senders import new_version
+from bot.store.spool import spool_backlog
 from core.errors import InputError
 
 Progress = Callable[[str], None]
 # These belong to the running service. A restored session or link could be one that was revoked.
-_LIVE = (leases, alert_queue, alert_sends, alert_targets, auth_tokens, sign_in_tries, erased_turns)
+# A restored spool would be answered a second time.
+_LIVE = (
+    *(leases, alert_queue, alert_sends, alert_targets),
+    *(auth_tokens, sign_in_tries, erased_turns, spool),
+)
 _TABLES = [table for table in metadata.sorted_tables if table not in _LIVE]
 _BATCH = 2000
 _ROWS_PER_PROGRESS = 20_000
@@ -54,6 +60,8 @@ def back_up(database: Database, file: Path, progress: Progress) -> None:
             copy.migrate(to=found)
             with database.snapshot() as source, copy.write() as target:
                 _copy(source, target, stored_tables(target), progress)
+                if found == FORMAT and (unread := spool_backlog(source)[0]):
+                    progress(f"Messages that wait in the spool are left out: {unread:,}.")
         partial.replace(file)
 
 
@@ -95,6 +103,8 @@ def _replace_data(
     # Accounts stay as they are now: a backup must not let in someone who was removed since.
     accounts = set(target.scalars(select(operators.c.name))) if same_key else set()
     tables = [table for table in _TABLES if not (accounts and table is operators)]
+    if not same_key:
+        target.execute(spool.delete())
     if not accounts:
         target.execute(auth_tokens.delete())
     for table in reversed(tables):

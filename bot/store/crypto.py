@@ -15,6 +15,7 @@ from bot.store.schema import properties
 from core.errors import SetupError
 
 KEY_PROPERTY = "key fingerprint"
+HALF_KEY = 16  # characters of a turn's key that name its message, whatever came before it
 _NONCE_BYTES = 12
 _ADDRESS = TypeAdapter(Address)
 

@@ -42,7 +42,6 @@ _SQLITE_PRAGMAS = (
     "foreign_keys=ON",
     "journal_size_limit=16777216",
 )
-_OTHER_FORMAT = "A newer Botsa has changed the database's format. Upgrade this one."
 _POSTGRESQL_TIMEOUTS = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 10}
 
 
@@ -53,13 +52,17 @@ class StoreUnavailable(BotsaError):
     def public(self) -> str:
         """The cause without the driver's words, which name hosts and users."""
         words = str(self).lower()
-        if str(self) == _OTHER_FORMAT:
-            return _OTHER_FORMAT
         if "disk is full" in words or "no space left" in words:
             return "The database's disk is full."
         if "connection" in words:
             return "The database cannot be reached."
         return "The database cannot be written. The service's log has the cause."
+
+
+class _OtherFormat(StoreUnavailable):
+    @property
+    def public(self) -> str:
+        return str(self)
 
 
 class Database:
@@ -155,7 +158,7 @@ class Database:
             raise StoreUnavailable("The database's disk is full.")
         with self.write() as connection:
             if _format(connection) != FORMAT:
-                raise StoreUnavailable(_OTHER_FORMAT)
+                raise _OtherFormat("A newer Botsa has changed the stored format. Upgrade this one.")
             self.set_property(connection, "last probe", str(time.time()))
 
     def lock_tables(self, connection: Connection, tables: Iterable[Table]) -> None:

@@ -7,6 +7,7 @@ from math import inf
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
+from bot.store.crypto import HALF_KEY
 from bot.store.database import Database, StoreUnavailable
 from bot.store.identities import with_aliases
 from bot.store.migration_copy import trim_copies
@@ -35,15 +36,20 @@ _UNUSED_ALIASES = sender_aliases.delete().where(
 
 
 def erase_rows(
-    database: Database, connection: Connection, pseudonyms: Sequence[str], asked_at: float = inf
+    database: Database,
+    connection: Connection,
+    pseudonyms: Sequence[str],
+    asked_at: float = inf,
+    asked_in: str = "",
 ) -> int:
     """Within the caller's transaction. Returns the number of turns deleted.
 
     What came after `asked_at` and still waits in the spool is a new message, and stays.
+    `asked_in` is the id of the sender's message that asked for this.
     """
     pseudonyms = with_aliases(connection, pseudonyms)
     _remember(database, connection, dict.fromkeys(pseudonyms, time.time()))
-    return _erase(database, connection, pseudonyms, asked_at)
+    return _erase(database, connection, pseudonyms, asked_at, asked_in)
 
 
 def erasure_times(connection: Connection) -> dict[str, float]:
@@ -57,7 +63,7 @@ def erase_again(database: Database, connection: Connection, times: Mapping[str, 
     for sender, at in later.items():
         # A backup that has none of these is newer than the erasure, and has outlived its record.
         if connection.scalar(select(exists().where(turns.c.sender == sender, turns.c.at <= at))):
-            _erase(database, connection, with_aliases(connection, [sender]), inf)
+            _erase(database, connection, with_aliases(connection, [sender]), inf, "")
     _remember(database, connection, later)
 
 
@@ -69,19 +75,26 @@ def _remember(database: Database, connection: Connection, times: Mapping[str, fl
 
 
 def _erase(
-    database: Database, connection: Connection, pseudonyms: Sequence[str], asked_at: float
+    database: Database,
+    connection: Connection,
+    pseudonyms: Sequence[str],
+    asked_at: float,
+    asked_in: str,
 ) -> int:
     _forget_senders(connection, senders.c.id.in_(pseudonyms))
     connection.execute(_UNUSED_ALIASES.where(sender_aliases.c.sender.in_(pseudonyms)))
     _discard_drafts_quoting(connection, pseudonyms)
-    stored = turns.delete().where(turns.c.sender.in_(pseudonyms)).returning(turns.c.key)
+    theirs = turns.delete().where(turns.c.sender.in_(pseudonyms))
+    rows = sorted(connection.execute(theirs.returning(turns.c.id, turns.c.message_id, turns.c.key)))
     waiting = spool.delete().where(spool.c.sender.in_(pseudonyms), spool.c.at < asked_at)
-    keys = {*connection.scalars(stored), *connection.scalars(waiting.returning(spool.c.key))}
-    if keys:
+    unread = connection.scalars(waiting.returning(spool.c.key)).all()
+    # Where an id was used again, only its newest text can come as a redelivery.
+    newest = {row.message_id: row.key for row in rows if row.message_id != asked_in}
+    if keys := [*newest.values(), *unread]:
         remember = database.insert(erased_turns).values(at=time.time()).on_conflict_do_nothing()
-        connection.execute(remember, [{"key": key} for key in keys])
+        connection.execute(remember, [{"key": key[:HALF_KEY]} for key in keys])
     ask_for_scrub(database, connection)
-    return len(keys)
+    return len(rows) + len(unread)
 
 
 def delete_older_than(database: Database, cutoff: float) -> int:

@@ -67,7 +67,7 @@ def untaken_emergencies(connection: Connection) -> tuple[int, float]:
 
 
 def count_expiring(connection: Connection, before: float) -> int:
-    """Open ones that may need a person, with the message that says so from before that time."""
+    """Open ones that may need a person, and whose cause or newest turn is from before then."""
     columns = conversations.c
     cause = turns.c.id.in_([columns.reason_turn_id, columns.turn_id])
     which = (OPEN, columns.reason.in_(("urgent", "person", "check")))

@@ -25,10 +25,10 @@ def migrate(settings: Settings, progress: Progress) -> None:
             database.migrate()
             return
         progress(f"The database has format {found}. Checking that no older server is running")
-        is_served = _is_served(database)
+        is_in_use = _has_live_server(database)
         if database.stored_format() == FORMAT:  # by a server that started at the same time
             return
-        if is_served:
+        if is_in_use:
             raise SetupError(
                 f"An older Botsa is serving from this database, and could not use format {FORMAT}. "
                 "Stop every older server, then try again. Nothing was changed."
@@ -57,8 +57,8 @@ def open_for_reading(settings: Settings, progress: Progress) -> Iterator[Databas
                 yield copy
 
 
-def _is_served(database: Database) -> bool:
-    """One server always renews a lease, or takes it once it has run out. No clock need be right."""
+def _has_live_server(database: Database) -> bool:
+    """A live server renews the lease or takes it over. Watching for that needs no right clock."""
 
     def ends() -> set[float]:
         with database.read() as connection:

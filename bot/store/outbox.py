@@ -12,13 +12,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import Connection, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, exists, func, select
 
 from adapters.message import DeliveryReport
 from adapters.reply import Outgoing
 from bot.store.database import Database
 from bot.store.log import OUTGOING
-from bot.store.schema import SIMULATOR, replies
+from bot.store.schema import replies
 from bot.store.senders import opt_out
 from bot.store.undelivered import list_lost_replies, unlist
 
@@ -74,6 +74,7 @@ class NewReply:
     expires_at: float
     author: str | None = None
     is_safety: bool = False  # better sent twice than never
+    needs_confirming: bool = False  # it leaves in a response, which may never be written
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,7 @@ def add_reply(
     address: bytes | None,
     now: float,
 ) -> None:
-    queued, is_remote = reply.state == "queued", reply.channel not in (SIMULATOR, "terminal")
+    queued = reply.state == "queued"
     row = {
         "reference": reply.reference,
         "turn_id": turn_id,
@@ -114,17 +115,26 @@ def add_reply(
         "attempts": 0,
         "is_safety": reply.is_safety,
         "address": address if queued else None,
-        "due_at": (now - _HEAD_START if reply.is_safety else now) if queued else None,
+        "due_at": now if queued else None,
         # Not `now`, which is from before any wait for the database.
-        "responding_since": time.time() if reply.state == "handed_over" and is_remote else None,
+        "responding_since": time.time()
+        if reply.needs_confirming and reply.state == "handed_over"
+        else None,
     }
     connection.execute(replies.insert(), row)
 
 
 def hurry_safety_texts(connection: Connection, sender: str, now: float) -> None:
-    """One that waits for its next try would hold up the sender's later replies."""
-    waiting = (replies.c.sender == sender, replies.c.due_at > now, replies.c.state == "queued")
-    connection.execute(replies.update().where(*waiting, replies.c.is_safety).values(due_at=now))
+    """If one is queued, all of the sender's replies go first, since they leave in order."""
+
+    def queued(table: FromClause) -> ColumnElement[bool]:
+        return (
+            (table.c.sender == sender) & table.c.due_at.is_not(None) & (table.c.state == "queued")
+        )
+
+    has_safety_text = exists().where(queued(_earlier), _earlier.c.is_safety)
+    hurried = replies.update().where(queued(replies), has_safety_text)
+    connection.execute(hurried.values(due_at=now - _HEAD_START))
 
 
 class Outbox:

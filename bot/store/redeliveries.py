@@ -10,10 +10,10 @@ from adapters.message import Medium, Message
 from adapters.reply import Outgoing
 from bot.conversation.session import Handler
 from bot.store.clock import LEEWAY_SECONDS
-from bot.store.crypto import Crypto
+from bot.store.crypto import HALF_KEY, Crypto
 from bot.store.database import Database
 from bot.store.log import INTERRUPTED, NEVER_LEFT
-from bot.store.outbox import outgoing_from
+from bot.store.outbox import hurry_safety_texts, outgoing_from
 from bot.store.schema import replies, senders, turns
 from bot.store.undelivered import unlist
 
@@ -66,10 +66,10 @@ class Redeliveries:
             newest: str = (
                 connection.scalar(_NEWEST_WITH_ID, {"sender": sender, "id": message.id}) or ""
             )
-        of_text = self._crypto.turn_key(message, message.text)[:16]
+        of_text = self._crypto.turn_key(message, message.text)[:HALF_KEY]
         if newest.startswith(of_text):
             return newest
-        return of_text + self._crypto.turn_key(message, newest)[:16]
+        return of_text + self._crypto.turn_key(message, newest)[:HALF_KEY]
 
     def earlier(self, key: str, medium: Medium, *, inline: bool) -> Earlier | None:
         """What a redelivery gets."""
@@ -137,10 +137,14 @@ class Redeliveries:
         self, connection: Connection, key: str, state: str, error: str, *, resend: bool
     ) -> None:
         unsent = (replies.c.reference == key, replies.c.state == "handed_over")
-        theirs = select(senders.c.address).join(replies, replies.c.sender == senders.c.id)
-        address, this = connection.scalar(theirs.where(*unsent)), replies.update().where(*unsent)
+        theirs = select(senders.c.id, senders.c.address).join(
+            replies, replies.c.sender == senders.c.id
+        )
+        sender, address = connection.execute(theirs.where(*unsent)).first() or ("", None)
+        this, now = replies.update().where(*unsent), time.time()
         if resend and address and self._can_send(self._crypto.decrypt_address(address).medium):
-            connection.execute(this.values(state="queued", due_at=time.time(), address=address))
+            connection.execute(this.values(state="queued", due_at=now, address=address))
+            hurry_safety_texts(connection, sender, now)
         else:
             connection.execute(this.values(state=state, error=error))
         connection.execute(_CONFIRM, {"keys": [key]})

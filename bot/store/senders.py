@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, bindparam, func, select
 
-from adapters.message import Address
 from bot.conversation.session import Handover, Session
 from bot.store.crypto import Crypto
 from bot.store.database import Database
@@ -63,14 +62,6 @@ class Senders:
             is_answered=row.waiting_since is None,
         )
         return EncryptedSession(row.version, row.opted_out, row.session, handover)
-
-    def last_address(self, channel: str) -> Address | None:
-        """Of whoever wrote last on that channel."""
-        theirs = select(senders.c.address).join(turns, turns.c.sender == senders.c.id)
-        newest = theirs.where(turns.c.channel == channel).order_by(turns.c.id.desc()).limit(1)
-        with self._database.read() as connection:
-            address = connection.scalar(newest)
-        return self._crypto.decrypt_address(address) if address else None
 
     def decrypt(self, stored: EncryptedSession) -> Session:
         plain = self._crypto.decrypt(stored.encrypted) if stored.encrypted else b"{}"

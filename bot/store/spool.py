@@ -4,9 +4,10 @@ import secrets
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from adapters.message import Event, Message
 from bot.store.crypto import Crypto
@@ -27,14 +28,14 @@ _OF_SENDER = (
 class Arrival:
     event: Event
     at: float
-    is_urgent: bool = False  # by its wording
+    is_urgent: bool = False  # an opt-out, or an emergency by its wording
 
 
 class Spool:
     def __init__(self, database: Database, crypto: Crypto) -> None:
         self._database, self._crypto = database, crypto
 
-    def sender_of(self, event: Event) -> str:
+    def order_key(self, event: Event) -> str:
         """What is dealt with in order: one person's messages, or the reports on one reply."""
         if isinstance(event, Message):
             return self._crypto.pseudonym(event.address.medium, event.address.sender)
@@ -46,7 +47,7 @@ class Spool:
         whose = (spool.c.sender, spool.c.is_urgent)
         theirs = select(*whose).where(spool.c.sender.in_({row["sender"] for row in rows.values()}))
         with self._database.write() as connection:
-            room = MAX_SPOOLED - spool_size(connection)[0]
+            room = MAX_SPOOLED - spool_backlog(connection)[0]
             counts = Counter(map(tuple, connection.execute(theirs)))
             for arrival in arrivals:
                 counts[owner := (rows[arrival]["sender"], arrival.is_urgent)] += 1
@@ -60,19 +61,22 @@ class Spool:
         return set(rows)
 
     def next_due(self, most: int, until: float) -> list[Arrival]:
-        """The oldest of those that had arrived by `until`, any that look urgent first."""
-        oldest = select(spool).where(spool.c.at <= until).order_by(spool.c.at).limit(most)
+        """The oldest urgent ones, or else the oldest of those that had arrived by `until`."""
+        oldest = select(spool).order_by(spool.c.at).limit(most)
         with self._database.read() as connection:
             rows = connection.execute(oldest.where(spool.c.is_urgent)).all()
-            rows = rows or connection.execute(oldest.where(~spool.c.is_urgent)).all()
-        return [Arrival(self._event(row.event), row.at, row.is_urgent) for row in rows]
+            rows = (
+                rows
+                or connection.execute(oldest.where(~spool.c.is_urgent, spool.c.at <= until)).all()
+            )
+        return [self._arrival(row) for row in rows]
 
     def up_to(self, arrival: Arrival) -> dict[str, Arrival]:
         """By key and in order: all from the same sender that came no later than this one."""
-        wanted = {"sender": self.sender_of(arrival.event), "until": arrival.at}
+        wanted = {"sender": self.order_key(arrival.event), "until": arrival.at}
         with self._database.read() as connection:
             rows = connection.execute(_OF_SENDER, wanted).all()
-        return {row.key: Arrival(self._event(row.event), row.at) for row in rows}
+        return {row.key: self._arrival(row) for row in rows}
 
     def remove(self, key: str) -> None:
         with self._database.write() as connection:
@@ -83,17 +87,17 @@ class Spool:
         key = self._crypto.turn_key(event) if isinstance(event, Message) else secrets.token_hex(16)
         return {
             "key": key,
-            "sender": self.sender_of(event),
+            "sender": self.order_key(event),
             "at": arrival.at,
             "is_urgent": arrival.is_urgent,
             "event": self._crypto.encrypt(_EVENT.dump_json(event)),
         }
 
-    def _event(self, encrypted: bytes) -> Event:
-        return _EVENT.validate_json(self._crypto.decrypt(encrypted))
+    def _arrival(self, row: Row[*tuple[Any, ...]]) -> Arrival:
+        return Arrival(_EVENT.validate_json(self._crypto.decrypt(row.event)), row.at, row.is_urgent)
 
 
-def spool_size(connection: Connection) -> tuple[int, float | None]:
+def spool_backlog(connection: Connection) -> tuple[int, float | None]:
     """How many wait, and since when."""
     count, since = connection.execute(select(func.count(), func.min(spool.c.at))).one()
     return count, since

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, select
 from adapters.message import Message
 from bot.conversation.context import Outcome, Vote
 from bot.store import conversations
-from bot.store.crypto import Crypto
+from bot.store.crypto import HALF_KEY, Crypto
 from bot.store.daily_counts import DailyCounts
 from bot.store.database import Database
 from bot.store.erasure import erase_rows
@@ -74,10 +74,10 @@ class Turns:
             self._senders.save(
                 connection, sender, expected_version, session, address=address, seen_at=turn.at
             )
-            if connection.scalar(_ERASED, {"key": turn.key}):
+            if connection.scalar(_ERASED, {"key": turn.key[:HALF_KEY]}):
                 raise AlreadyErased
             if outcome.effect == "erase":
-                erase_rows(self._database, connection, [sender], turn.arrived_at)
+                erase_rows(self._database, connection, [sender], turn.arrived_at, turn.message.id)
                 left = self._senders.load(connection, sender).version
                 self._senders.save(connection, sender, left, session, seen_at=turn.at)
             turn_id = connection.scalar(self._insert, row)
@@ -87,10 +87,10 @@ class Turns:
                 cancel_waiting_replies(connection, sender)
             if outcome.effect == "mark_held_read":
                 _mark_held_read(connection, sender, turn.at)
-            if turn.reply and turn.reply.state == "queued" and outcome.inbox:
-                hurry_safety_texts(connection, sender, turn.at)
             if turn.reply:
                 add_reply(connection, turn.reply, turn_id, row["sender"], address, turn.at)
+            if turn.reply and turn.reply.state == "queued" and outcome.inbox:
+                hurry_safety_texts(connection, sender, turn.at)
             if row["channel"] != SIMULATOR:
                 self._tell_operators(connection, turn, turn_id)
                 self._count(connection, turn)

@@ -59,7 +59,9 @@ def settings(request, release, way, tmp_path, monkeypatch):
     """The release's installation as today's code finds it, by each way that it can arrive."""
     real, started = time.time, time.time()
     monkeypatch.setattr(time, "time", lambda: A_MINUTE_LATER[release] + real() - started)
-    monkeypatch.setattr("bot.store.migration._is_served", lambda _: False)  # which takes seconds
+    monkeypatch.setattr(
+        "bot.store.migration._has_live_server", lambda _: False
+    )  # which takes seconds
     url = request.getfixturevalue("postgres").new_database() if "postgresql" in way else None
     languages = ("en",) if release == "0001" else ("en", "sw")
     settings = Settings(

@@ -35,7 +35,9 @@ def send(ctx: RequestContext) -> web.Response:
     kind: Kind = "button" if ctx.form["press"] else "text"
     if text := ctx.form["press"] or ctx.form["say"] or ctx.form["text"].strip():
         message = Message(secrets.token_hex(8), _address(ctx), text, kind)
-        ctx.worker.processor.process(message, ctx.worker.reloader.current, inline=True)
+        ctx.worker.processor.process(
+            message, ctx.worker.reloader.current, inline=True, may_wait=True
+        )
     return ctx.go("/try", phone=ctx.query["phone"], app=ctx.query["app"])
 
 

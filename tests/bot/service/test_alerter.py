@@ -161,9 +161,8 @@ async def test_an_alert_that_africas_talking_cannot_deliver_is_noticed_until_one
 
 async def test_kannel_is_asked_for_a_report_on_an_alert_with_no_public_address(by_sms):
     line, alerter, adapters = await by_sms(fake := kannel.FakeKannel())
-    phone = line.phone()
-    phone.address = adapters["kannel"].receive(kannel.text("").request("http://10.0.0.5")).address
-    await alert(alerter, phone)
+    adapters["kannel"].receive(kannel.text("").request("http://10.0.0.5"))
+    await alert(alerter, line.phone())
     callback = fake.sent[0].fields["X-Kannel-DLR-Url"]
     assert callback.startswith("http://10.0.0.5/webhooks/kannel/")
     alerter.take_report(adapters["kannel"].receive(kannel.report(callback, 2).request()))

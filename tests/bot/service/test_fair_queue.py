@@ -85,3 +85,4 @@ async def test_past_the_deadline_waiting_work_is_dropped_and_running_work_handed
     assert [type(error) for error in errors] == [Overloaded, Overloaded]
     gate.set()
     assert (await asyncio.gather(*late), ran, len(queue)) == ([True], [], 0)
+    assert not queue.overloaded_at  # nothing was getting done, as when the database hangs

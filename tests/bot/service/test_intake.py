@@ -1,7 +1,7 @@
 """What waits in the spool, and what becomes of it."""
 
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from types import SimpleNamespace
 from unittest.mock import Mock, patch
@@ -14,7 +14,9 @@ from bot.service.fair_queue import Overloaded
 from bot.service.intake import Intake
 from bot.service.problems import current_problems
 from bot.store import schema
+from bot.store.backup import back_up, restore
 from bot.store.erasure import erase_rows
+from bot.store.spool import MAX_FROM_ONE_SENDER
 from core.errors import NotIndexed
 from tests.bot.phones import CATEGORIES, COST
 
@@ -114,20 +116,71 @@ async def test_erasure_takes_what_is_spooled_but_not_what_the_sender_wrote_after
     assert service.turns() == [("", "erased"), ("abuse", "urgent")]
 
 
-async def test_with_no_index_only_questions_wait(service, line):
-    asking, leaving, in_danger = (line.phone(sender=f"+2677000000{n}") for n in range(3))
+async def test_with_no_index_a_question_waits_and_its_senders_later_texts_keep_their_order(
+    service, line
+):
+    asking, erasing = line.phone(), line.phone(sender="+26770000001")
     with service.without_index():
-        for phone in (asking, leaving, in_danger):
-            assert await service.text(phone, "cost") is None
-        assert "no more messages" in await service.text(leaving, "stop texting me")
-        assert CATEGORIES["abuse"].action in await service.text(in_danger, "abuse")
+        assert "Pick a topic" in await service.text(asking, "menu")
+        for phone, text in ((asking, "cost"), (erasing, "hours"), (erasing, "erase")):
+            assert await service.text(phone, text) is None
         with pytest.raises(NotIndexed):
-            await service.intake.take(line.phone("api").message("cost"))
+            await service.intake.answer_now(line.phone("api").message("cost"))
         await service.intake.drain_spool()
         assert len(line.rows(schema.spool)) == 3
     await service.intake.drain_spool()
     assert COST.answer in asking.thread.items[-1].outgoing.text
-    assert leaving.thread.items[-1].silence == "opted_out"
+    assert "are deleted" in await service.text(erasing, "confirm")
+
+
+@pytest.mark.parametrize("is_overloaded", [False, True])
+@pytest.mark.parametrize(
+    ("text", "decision", "reason"),
+    [
+        ("abuse", "urgent", "urgent"),
+        ("maybe-abuse", "none", "check"),
+        ("stop texting me", "stop", "check"),
+    ],
+)
+async def test_with_no_index_nothing_urgent_waits(
+    service, line, is_overloaded, text, decision, reason
+):
+    phone = line.phone()
+    with service.without_index():
+        await service.text(phone, "cost")
+        with service.overloaded() if is_overloaded else nullcontext():
+            await service.text(phone, text)
+        await service.intake.drain_spool()
+    assert service.turns() == [("cost", "none"), (text, decision)]
+    assert phone.conversation.reason == reason
+
+
+async def test_with_no_index_a_sender_of_many_texts_is_never_refused(service, line):
+    with service.without_index():
+        for _ in range(MAX_FROM_ONE_SENDER + 1):
+            await service.text(line.phone(), "cost")
+    assert len(service.turns()) + len(line.rows(schema.spool)) == MAX_FROM_ONE_SENDER + 1
+    assert not service.intake.queue.overloaded_at
+
+
+async def test_a_spooled_text_that_cannot_be_read_blocks_no_later_one(service, line):
+    with service.overloaded():
+        await service.text(line.phone(), "cost")
+    with line.database.write() as connection:
+        connection.execute(schema.spool.update().values(event=b"damaged on the disk"))
+    assert CATEGORIES["abuse"].action in await service.text(line.phone(), "abuse")
+
+
+async def test_a_restore_answers_nothing_a_second_time(service, line, tmp_path):
+    phone, told = line.phone(), []
+    with service.overloaded():
+        await service.text(phone, "start")
+    back_up(line.database, tmp_path / "backup.db", told.append)
+    await service.text(phone, "stop")
+    restore(line.database, tmp_path / "backup.db", line.crypto, tmp_path, print, replace=True)
+    await service.intake.drain_spool()
+    assert service.turns() == [] and line.rows(schema.senders)[0].opted_out
+    assert told == ["Messages that wait in the spool are left out: 1."]
 
 
 async def test_a_question_goes_to_a_person_if_the_index_never_comes(service, line, wait):
@@ -139,7 +192,7 @@ async def test_a_question_goes_to_a_person_if_the_index_never_comes(service, lin
         assert (problem.alert.kind, "6 minutes ago" in problem.text) == ("spool", True)
         wait(5)
         await service.intake.drain_spool()
-    assert phone.conversation.reason == "miss"
+    assert phone.conversation.reason == "check"
     assert [reply.state for reply in line.rows(schema.replies)] == ["queued"]
 
 

@@ -119,6 +119,21 @@ def test_a_redelivery_does_not_bring_back_what_was_erased(line, id_may_repeat):
     assert COST.answer in phone.text("cost")
 
 
+def test_under_one_id_only_the_newest_erased_text_counts_as_a_redelivery(line):
+    phone = line.phone("api")
+
+    def text(words):
+        return phone.text(words, id="same", id_may_repeat=True)
+
+    for words in ("abuse", "erase", "confirm"):
+        text(words)
+    assert text("abuse") and phone.conversation.reason == "urgent"
+    text("cost quokka")
+    with line.database.write() as connection:
+        erase_rows(line.database, connection, [phone.pseudonym])
+    assert text("cost quokka") is None and "quokka" not in everything(line)
+
+
 @pytest.fixture
 def erased(new_line):
     """A database from which a sender has just erased themselves."""

@@ -140,11 +140,16 @@ def test_replies_that_botsa_was_too_slow_for_are_not_blamed_on_the_provider(line
     )
 
 
-def test_a_safety_text_leaves_before_a_backlog(line):
-    for number, text in enumerate(["cost", "cost", "abuse"]):
-        line.phone(sender=f"+2677000000{number}", inline=False).text(text)
-    [first] = Outbox(line.database).claim("gateway", 1, time.time())
-    assert ABUSE.action in first.outgoing.text
+def test_a_safety_text_and_its_senders_earlier_replies_leave_before_a_backlog(line):
+    phones = [line.phone(sender=f"+2677000000{number}", inline=False) for number in range(3)]
+    for phone in phones:
+        phone.text("cost")
+    phones[-1].text("abuse")
+    outbox = Outbox(line.database)
+    for expected in (COST.answer, ABUSE.action):
+        [first] = outbox.claim("gateway", 1, time.time())
+        assert (first.sender, expected in first.outgoing.text) == (phones[-1].pseudonym, True)
+        outbox.finish(first, "sent")
 
 
 def test_a_program_that_asks_again_gets_the_reply_that_never_left(line):
