@@ -74,13 +74,10 @@ def read(
     )
 
 
-def is_opt_out(message: Message, texts: Texts) -> bool:
+def is_stop_keyword(message: Message, texts: Texts) -> bool:
     """A first look, which needs neither session nor engine."""
-    text, understood = message.text[:MAX_QUESTION_LENGTH], _understood(texts, texts.language)
-    if message.kind == "stop" or any(one.keywords.read(text) == "stop" for one in understood):
-        return True
-    intents = (one.intents.read(text) for one in understood)
-    return any(intent.name == "stop" for intent in intents if intent)
+    commands = (one.keywords.read(message.text) for one in _understood(texts, texts.language))
+    return message.kind == "stop" or "stop" in commands
 
 
 def _understood(texts: Texts, language: str) -> list[Texts]:

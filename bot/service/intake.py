@@ -13,7 +13,7 @@ from aiohttp import web
 from adapters.base import Adapter
 from adapters.message import DeliveryReport, Event, Message
 from adapters.sms import as_call_me
-from bot.conversation.reading import is_opt_out
+from bot.conversation.reading import is_stop_keyword
 from bot.service import metrics
 from bot.service.alerts import Alerter
 from bot.service.dispatcher import Dispatcher
@@ -127,7 +127,7 @@ class Intake:
         snapshot = self._reloader.current
         if snapshot.engine and len(self.queue) < _LONG_QUEUE:
             return Arrival(message, time.time())
-        is_urgent = is_opt_out(message, snapshot.texts) or self.looks_urgent(message.text)
+        is_urgent = is_stop_keyword(message, snapshot.texts) or self.looks_urgent(message.text)
         return Arrival(message, time.time(), is_urgent)
 
     def _lane(self, arrival: Arrival) -> Lane:

@@ -215,9 +215,8 @@ def _outcome(message: Message, session: Session, context: Context) -> Outcome:
 
 
 def _needs_index(outcome: Outcome) -> bool:
-    """Keywords, opt-outs, emergencies and what is for a person do not."""
-    is_question = outcome.verdict is not None and outcome.decision not in ("stop", "erase")
-    return is_question and outcome.handler == "bot"
+    """Keywords, emergencies and what is for a person do not."""
+    return outcome.verdict is not None and outcome.handler == "bot"
 
 
 def _sent_at(message: Message, now: float) -> float:

@@ -94,7 +94,7 @@ spool = Table(
     Column("key", Text, nullable=False, unique=True),  # of the turn that it will become
     Column("sender", Text, nullable=False),
     Column("at", Double, nullable=False),  # when it arrived
-    Column("is_urgent", Boolean, nullable=False),  # an opt-out, or an emergency by its wording
+    Column("is_urgent", Boolean, nullable=False),  # STOP, or an emergency by its wording
     Column("event", LargeBinary, nullable=False),  # encrypted
     Index("spool_by_sender", "sender"),
     Index("spool_in_order", "is_urgent", "at"),

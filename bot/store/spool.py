@@ -28,7 +28,7 @@ _OF_SENDER = (
 class Arrival:
     event: Event
     at: float
-    is_urgent: bool = False  # an opt-out, or an emergency by its wording
+    is_urgent: bool = False  # STOP, or an emergency by its wording
 
 
 class Spool:

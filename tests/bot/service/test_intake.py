@@ -139,7 +139,7 @@ async def test_with_no_index_a_question_waits_and_its_senders_later_texts_keep_t
     [
         ("abuse", "urgent", "urgent"),
         ("maybe-abuse", "none", "check"),
-        ("stop texting me", "stop", "check"),
+        ("stop", "stop", "check"),
     ],
 )
 async def test_with_no_index_nothing_urgent_waits(
@@ -153,6 +153,13 @@ async def test_with_no_index_nothing_urgent_waits(
         await service.intake.drain_spool()
     assert service.turns() == [("cost", "none"), (text, decision)]
     assert phone.conversation.reason == reason
+
+
+async def test_with_no_index_an_opt_out_in_other_words_waits_for_the_full_check(service, line):
+    with service.without_index():
+        assert await service.text(line.phone(), "stop texting me") is None
+    await service.intake.drain_spool()
+    assert service.turns() == [("stop texting me", "stop")]
 
 
 async def test_with_no_index_a_sender_of_many_texts_is_never_refused(service, line):
