@@ -48,6 +48,13 @@ class Server:
             self.process.wait()
 
 
+def _freeze(pid):
+    """On a busy machine the signal takes a while, in which a server could still start a child."""
+    os.kill(pid, signal.SIGSTOP)
+    stat = Path(f"/proc/{pid}/stat")
+    wait_until(lambda: stat.read_text().rpartition(")")[2].split()[0] in "TZ", pause=0.001)
+
+
 class Redis(Server):
     def __init__(self):
         self.port = free_port()
@@ -96,11 +103,11 @@ class Postgres(Server):
     def frozen(self):
         """It keeps its connections open, and answers on none."""
         pid = self.process.pid
-        os.kill(pid, signal.SIGSTOP)
+        _freeze(pid)
         backends = list(map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()))
         try:
             for backend in backends:
-                os.kill(backend, signal.SIGSTOP)
+                _freeze(backend)
             yield
         finally:
             for stopped in (*backends, pid):
