@@ -28,7 +28,7 @@ from bot.store.schema import SIMULATOR
 from bot.store.spool import MAX_FROM_ONE_SENDER, Arrival, Spool
 from core.errors import NotIndexed
 
-_LONG_QUEUE = 8  # behind fewer, an emergency gains nothing from being screened first
+_LONG_QUEUE = 50  # behind fewer, the wait is about half a second, and screening only adds work
 _SCREENED_END = 300  # characters from each end of a long text, as the event loop waits for this
 _INDEX_WAIT_SECONDS = 10 * 60  # then a question goes to a person, while a reply may still be sent
 _SPOOL_SECONDS = 2
