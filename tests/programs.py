@@ -5,8 +5,15 @@ import os
 import shutil
 import socket
 import time
+from contextlib import suppress
+from itertools import cycle, islice
 
 import pytest
+
+# Each process has its own, below those that the system hands out. One of those could go to any
+# connection while the server that it was chosen for is starting or restarting.
+_FIRST_PORT = 10_000 + os.getpid() % 220 * 100
+_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 100))
 
 
 def require(name, *folders):
@@ -18,9 +25,11 @@ def require(name, *folders):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    for port in islice(_PORTS, 100):
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    pytest.fail("no port is free")
 
 
 def wait_until(condition, seconds=30, pause=0.05):
