@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import ParamSpec, Self, TypeVar
 
+from bot.service.garbage_collection import collect_seldom
 from bot.service.log import configure_log, described, log
 from core.errors import BotsaError
 
@@ -84,6 +85,7 @@ class JobProcess:
 def _work(niceness: int, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends this process when it stops
     os.nice(niceness)
+    collect_seldom()
     configure_log()
     with suppress(EOFError, OSError):
         while pipe.poll(_IDLE_SECONDS):

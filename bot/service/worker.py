@@ -9,7 +9,6 @@ from bot.service import metrics
 from bot.service.alerts import Alerter
 from bot.service.channels import configured_adapters
 from bot.service.dispatcher import Dispatcher
-from bot.service.garbage_collection import collect_seldom
 from bot.service.intake import Intake
 from bot.service.problems import Problem, current_problems
 from bot.service.redis_cache import RedisCache
@@ -24,7 +23,6 @@ from bot.store.outbox import Outbox
 class Worker:
     def __init__(self, settings: Settings) -> None:
         gc.freeze()  # the libraries stay loaded, and walking them would pause a turn
-        collect_seldom()
         self.settings = settings
         self.database = open_database(settings)
         self.crypto = open_crypto(settings, self.database)
