@@ -121,7 +121,7 @@ class Line:
 
 
 class Phone:
-    _ids = itertools.count(1)
+    _ids = itertools.count(1000)  # past those in tests/releases, which would count as redeliveries
 
     def __init__(self, line, address, inline):
         self.line, self.address, self.inline = line, address, inline
