@@ -4,6 +4,7 @@ import shutil
 import pytest
 from hypothesis import settings as property_settings
 
+from bot.service.garbage_collection import collect_seldom
 from bot.settings import Settings
 from bot.store.database import open_database
 from tests.servers import SETTING_PREFIXES, Postgres, Redis
@@ -13,6 +14,7 @@ property_settings.load_profile("seeded")
 
 # As `botsa` does. Idle threads spin, and would take the other workers' time.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+collect_seldom()
 _SLOW_FOLDERS = {"e2e", "cli", "console", "api", "releases", "matching"}
 
 

@@ -120,7 +120,9 @@ class Postgres(Server):
     def new_database(self, template="template1"):
         name = f"botsa_{next(self._names)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            # From version 15, the default is to copy through the log, which takes twice as long.
+            how = "STRATEGY FILE_COPY" if connection.info.server_version >= 150_000 else ""
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} {how}")
         return self.url(name)
 
 

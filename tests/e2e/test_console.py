@@ -3,15 +3,16 @@
 import re
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from core.faq.entry import Entry
 from core.faq.files import read_faq, write_faq
 from tests.bot.console.clinic import ENTRIES, HOURS, MISS, NETS, URGENT
+from tests.browser import chromium
 from tests.console_client import PASSWORD
 from tests.fakes import twilio
 from tests.fakes.inbound import PHONE
-from tests.programs import require, wait_until
+from tests.programs import wait_until
 
 HOSTILE = "</textarea></title>\"'><script>alert(1)</script><img id=planted src=x onerror=alert(2)>"
 STRANGER = "+26770000001"
@@ -54,10 +55,9 @@ class Office:
 @pytest.fixture
 def office(serve, fake_twilio):
     """Signed in by the set-up link. Any script error, alert or blocked resource fails the test."""
-    chromium, botsa, faults = require("chromium"), serve(fake_twilio.settings), []
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking"]
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
+    botsa, faults = serve(fake_twilio.settings), []
+    with chromium() as browser:
+        page = browser.new_page()
         page.set_default_timeout(_PATIENCE_MS)
         page.on("pageerror", faults.append)
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))

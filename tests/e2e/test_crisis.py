@@ -1,14 +1,15 @@
 """A whole crisis on phones, in Chromium: two counsellors, a failed send and a hand-back."""
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.bot.console.clinic import HOURS, staffed_clinic
+from tests.browser import chromium
 from tests.console_client import PASSWORD
 from tests.fakes import telegram, twilio
 from tests.fakes.inbound import PHONE
 from tests.fakes.server import Fault
-from tests.programs import require, wait_until
+from tests.programs import wait_until
 
 _PATIENCE_MS = 60_000
 _RECORD_ALARMS = """
@@ -54,7 +55,7 @@ class Counsellor:
 
 @pytest.mark.parametrize("channel", ["sms", "telegram"])
 def test_a_crisis_from_the_alarm_to_the_hand_back(request, channel, tmp_path, index):
-    chromium, faults = require("chromium"), []
+    faults = []
     fake = request.getfixturevalue("fake_twilio" if channel == "sms" else "fake_telegram")
     hook = {"TELEGRAM_WEBHOOK_SECRET": telegram.WEBHOOK_SECRET} if channel == "telegram" else {}
 
@@ -73,9 +74,7 @@ def test_a_crisis_from_the_alarm_to_the_hand_back(request, channel, tmp_path, in
         return [sent for sent in fake.sent if sent.text == words]
 
     clinic = staffed_clinic(tmp_path, fake.settings | hook, index)
-    with clinic as botsa, sync_playwright() as playwright:
-        quiet = ["--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+    with clinic as botsa, chromium() as browser:
         ada = Counsellor(browser, botsa, "ada", faults)
         bo = Counsellor(browser, botsa, "bo", faults)
 

@@ -92,7 +92,7 @@ def test_the_outbox_meets_each_kind_of_failure(serve, fake_africastalking):
     [unhindered] = wait_until(lambda: provider.sent_to("+26770000006"), 8)
     africastalking.report(unhindered.id, "Success").post(botsa.url)
     states = ["sent", "failed", "unknown", "failed", "unknown", "delivered"]
-    wait_until(lambda: [turn["delivery"] for turn in botsa.turns()] == states)
+    wait_until(lambda: [turn["delivery"] for turn in botsa.turns()] == states, pause=2)
     assert [len(provider.sent_to(sender)) for sender in faults] == [1, 0, 1, 0, 0, 1]
     throttled, again = (sent.at for _, sent in provider.faulted if sent.to == "+26770000001")
     assert again - throttled >= 2

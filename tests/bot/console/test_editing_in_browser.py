@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from bot.content.contents import Change
 from bot.store import schema
@@ -11,8 +11,8 @@ from bot.store.operators import add_operator, hash_password
 from core.starter import riskiest_ids
 from tests.bot.console.clinic import COST, HOURS, MISS, NETS, PLACE
 from tests.bot.starter import STARTER_BY_ID
+from tests.browser import chromium
 from tests.console_client import PASSWORD
-from tests.programs import require
 
 EDITOR = "/faq/entry?id=hours"
 _PATIENCE_MS = 90_000
@@ -48,12 +48,10 @@ class Admin:
 @pytest.fixture
 def admin(clinic):
     """Signs someone in, in a browser of their own. Any script error or dialog fails the test."""
-    chromium, faults = require("chromium"), []
+    faults = []
     with clinic.database.write() as connection:
         add_operator(clinic.database, connection, "cy", "admin", hash_password(PASSWORD))
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=chromium, args=quiet)
+    with chromium() as browser:
 
         def signed_in(name):
             page = browser.new_page(viewport={"width": _WIDTH, "height": 800})
