@@ -17,7 +17,7 @@ from bot.conversation.reading import is_stop_keyword
 from bot.service import metrics
 from bot.service.alerts import Alerter
 from bot.service.dispatcher import Dispatcher
-from bot.service.fair_queue import FairQueue, Lane, Overloaded
+from bot.service.fair_queue import DEADLINE_SECONDS, FairQueue, Lane, Overloaded
 from bot.service.group_commit import GroupCommit
 from bot.service.log import described, log
 from bot.service.reloader import Reloader
@@ -31,7 +31,7 @@ from core.errors import NotIndexed
 _LONG_QUEUE = 50  # behind fewer, the wait is about half a second, and screening only adds work
 _SCREENED_END = 300  # characters from each end of a long text, as the event loop waits for this
 _INDEX_WAIT_SECONDS = 10 * 60  # then a question goes to a person, while a reply may still be sent
-_SPOOL_SECONDS = 2
+_SPOOL_SECONDS = 2  # besides what is left of the queue's deadline
 _DRAINED_AT_ONCE = 8
 _STORE_TRIES = 600  # a second apart
 
@@ -137,14 +137,15 @@ class Intake:
 
     async def _handle_or_spool(self, arrival: Arrival, *, inline: bool) -> TurnResult | None:
         """Most providers do not deliver again by default, so a refusal is the last resort."""
-        event = arrival.event
+        event, deadline = arrival.event, time.monotonic() + DEADLINE_SECONDS
         try:
             return await self._handle(arrival, inline=inline)
         except (Overloaded, NotIndexed):
             if isinstance(event, Message) and not self._processor.can_send(event.address.medium):
                 raise
+        seconds = _SPOOL_SECONDS + max(0, deadline - time.monotonic())
         with suppress(TimeoutError):
-            if arrival in await asyncio.wait_for(self._spooling.add(arrival), _SPOOL_SECONDS):
+            if arrival in await asyncio.wait_for(self._spooling.add(arrival), seconds):
                 return None
         raise Overloaded
 

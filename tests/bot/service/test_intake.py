@@ -66,6 +66,12 @@ async def test_a_text_with_no_room_is_kept_unreadable_and_answered_once(service,
     assert line.rows(schema.spool) == []
 
 
+async def test_a_slow_spool_may_take_the_time_that_the_queue_did_not(service, line):
+    with service.overloaded(), patch("bot.service.intake._SPOOL_SECONDS", 0):
+        assert await service.text(line.phone(), "cost") is None
+    assert len(line.rows(schema.spool)) == 1
+
+
 async def test_a_later_text_does_not_overtake_its_senders_spooled_ones(service, line):
     phone = line.phone()
     with service.overloaded():
