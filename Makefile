@@ -1,5 +1,5 @@
 PYTHON ?= python3
-WORKERS ?= 5
+WORKERS ?= 4
 BIN := .venv/bin
 # Python compiles what it imports, and must keep it. Compiling the rest too would take half of the time.
 unexport PYTHONDONTWRITEBYTECODE
