@@ -116,6 +116,7 @@ class Settings(BaseSettings):
     emergency_number: Contact = ""
     crisis_number: Contact = ""
     abuse_number: Contact = ""
+    child_number: Contact = ""
 
     alert_telegram_chat: (
         Annotated[SecretStr, _shaped(r"-?\d+", "a Telegram chat's numeric id")] | None

@@ -1,5 +1,6 @@
 """`botsa backup` and `botsa restore`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,12 +13,13 @@ def backup(
     file: Path,
     replace: Annotated[bool, typer.Option("--replace", help="Write over an older file.")] = False,
 ) -> None:
-    """Copy all data but the secret key into one file. Changes nothing; works while serving."""
+    """Copy all data but the secret key into one file. It works while Botsa is serving."""
     from bot.cli.progress import progress
     from bot.settings import load_settings
     from bot.store.backup import back_up
     from bot.store.crypto import key_file
-    from bot.store.database import connect
+    from bot.store.database import FORMAT, StoreUnavailable, connect
+    from bot.store.setup_steps import mark_done
 
     settings = load_settings()
     if file.resolve() in (settings.sqlite_file.resolve(), key_file(settings).resolve()):
@@ -31,6 +33,9 @@ def backup(
             back_up(database, file, progress)
         except OSError as error:
             raise InputError(f"{file} cannot be written: {error.strerror}.") from None
+        if database.stored_format() == FORMAT:
+            with suppress(StoreUnavailable):  # the backup is good, even of a read-only replica
+                mark_done(database, "backup")
     key = "BOTSA_SECRET_KEY" if settings.secret_key else key_file(settings)
     print(f"Wrote {file}. A restore also needs the secret key ({key}): keep a copy elsewhere.")
 

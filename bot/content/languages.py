@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from babel import Locale
+
 from bot.content.contents import Change, Contents
 from bot.content.documents import document_name, has_shipped_texts, parse_languages, text_of
 from bot.content.toml_values import values_of
@@ -24,7 +26,8 @@ class Coverage:
 
 
 def language_name(contents: Contents, code: str) -> str:
-    return parse_languages(contents.document("languages")).get(code) or WordLists(code).english_name
+    own = parse_languages(contents.document("languages")).get(code) or WordLists(code).english_name
+    return Locale("en").languages.get(code, code) if own == code else own
 
 
 def with_language(contents: Contents, code: str, name: str) -> Change:

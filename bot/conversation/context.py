@@ -4,7 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from adapters.reply import Fitted, Reply
+from bot.conversation.calls import CallWish
 from bot.conversation.catalogue import Catalogue
+from bot.conversation.opening_hours import OpeningHours
 from bot.conversation.session import Handler, Reason, Session
 from bot.conversation.texts import Texts
 from bot.settings import Settings
@@ -95,6 +97,11 @@ class Context:
     is_over_safety_cap: bool = False
     recent_replies: tuple[str, ...] = ()  # given only where the text may quote one
     engine_use: Literal["ask", "screen", "none"] = "ask"  # less, once it has failed on this text
+    hours: OpeningHours | None = None
+
+    @property
+    def is_staffed(self) -> bool:
+        return self.settings.staffed or self.hours is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +137,7 @@ class Outcome:
     alert: Literal["loop", "cap", "safety_cap"] | None = None
     effect: Literal["erase", "cancel_replies", "mark_held_read"] | None = None  # on the store
     language: str = ""
+    call: CallWish | None = None
     handler: Handler = "bot"  # who has the sender now
 
     def shown(self, fitted: Fitted, now: float) -> Self:

@@ -13,6 +13,7 @@ from bot.conversation.turn import CurrentTurn
 _WITHOUT_NOTICE = ("help", "stop", "group", "erased", "limited")
 _WITHOUT_FOOTER = ("stop", "group", "erased", "limited")
 _NEED_NO_REPLY = ("read", "more", "reaction")
+_THANKS = ("thanks", "acknowledged")
 
 
 def converse(message: Message, session: Session, context: Context) -> Outcome:
@@ -31,7 +32,8 @@ def converse(message: Message, session: Session, context: Context) -> Outcome:
         outcome = replace(outcome, reply=replace(outcome.reply, notice=turn.say.text("notice")))
     verdict = outcome.verdict
     language = verdict.language if verdict else turn.reading.language
-    return replace(outcome, language=language, handler=care.handler_after(turn, outcome))
+    handler = care.handler_after(turn, outcome)
+    return replace(outcome, language=language, handler=handler, call=turn.reading.call)
 
 
 def latest_input(message: Message, session: Session) -> tuple[Message, Session]:
@@ -137,8 +139,10 @@ def _filed(turn: CurrentTurn, outcome: Outcome) -> Outcome:
         filing = Filing("check")
     if turn.handler == "bot":
         return replace(outcome, inbox=filing)
-    is_open = turn.session.handover is not None and turn.session.handover.is_open
-    awaits_reply = outcome.decision not in _NEED_NO_REPLY
+    handover = turn.session.handover
+    is_open = handover is not None and handover.is_open
+    is_thanks = is_open and handover and handover.replied_at and turn.reading.command in _THANKS
+    awaits_reply = not is_thanks and outcome.decision not in _NEED_NO_REPLY
     if not (is_open or awaits_reply):
         return outcome
     if filing is None or filing.reason != "urgent":

@@ -15,8 +15,9 @@ from core.text.lexicon import Rewriter
 from core.text.tokens import Phrase
 
 INTENTS = ("stop", "person", "erase", "go_away", "wrong", "confused")  # the strongest first
+_ABOUT_CALLS = ("call", "no_call")  # looked for apart, since any request can come with one
 # The others must open the text: later on, such words are usually about something else.
-_IN_ANY_CLAUSE = ("stop", "person")
+_IN_ANY_CLAUSE = ("stop", "person", *_ABOUT_CALLS)
 _MAX_WORDS = 60
 _ANY, _ANY_WORDS = "*", 4
 _PUNCTUATION = regex.compile(r"[\p{Term}\n]+")
@@ -44,28 +45,33 @@ class Intents:
             self._set(lists[name])
             for name in ("subjects", "you", "others", "auxiliaries", "wishes")
         )
-        self._phrases = [
-            (name, phrase)
-            for name in INTENTS
-            for phrase in map(self._phrase, lists[name])
-            if set(phrase) - {_ANY}
-        ]
+        self._phrases = {
+            name: [phrase for phrase in map(self._phrase, lists[name]) if set(phrase) - {_ANY}]
+            for name in (*INTENTS, *_ABOUT_CALLS)
+        }
 
     def read(self, text: str) -> Intent | None:
-        parts = [self._terms(part) for part in _PUNCTUATION.split(text)]
-        whole = [term for part in parts for term in part]
-        if len(whole) > _MAX_WORDS:
-            return None
-        present = {*whole, _ANY}
-        found = [
-            Intent(name, self._fits([term for term in phrase if term != _ANY], whole))
-            for name, phrase in self._phrases
-            if present.issuperset(phrase)
-            if any(self._fits(phrase, place) for place in self._places(name, phrase, parts))
-        ]
+        found = self._found(INTENTS, text)
         if {"stop", "person"} <= {one.name for one in found}:  # who could not reach them after it
             return Intent("person", is_whole=False, also_stop=True)
         return min(found, key=lambda one: (INTENTS.index(one.name), not one.is_whole), default=None)
+
+    def has(self, name: str, text: str) -> bool:
+        return bool(self._found([name], text))
+
+    def _found(self, names: Sequence[str], text: str) -> list[Intent]:
+        parts = [self._terms(part) for part in _PUNCTUATION.split(text)]
+        whole = [term for part in parts for term in part]
+        if len(whole) > _MAX_WORDS:
+            return []
+        present = {*whole, _ANY}
+        return [
+            Intent(name, self._fits([term for term in phrase if term != _ANY], whole))
+            for name in names
+            for phrase in self._phrases[name]
+            if present.issuperset(phrase)
+            if any(self._fits(phrase, place) for place in self._places(name, phrase, parts))
+        ]
 
     def _places(self, name: str, phrase: list[str], parts: list[list[str]]) -> list[list[str]]:
         """Where the phrase may stand."""

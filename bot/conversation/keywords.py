@@ -13,11 +13,11 @@ CARRIER_START = ("start", "unstop")
 # In this order of strength, since "hi, menu please" is more than a greeting.
 _COMMANDS = (
     *("stop", "start", "help", "menu", "more", "read", "person", "erase", "confirm"),
-    *("language", "name", "wrong", "confused", "none", "yes"),
+    *("language", "name", "wrong", "confused", "call", "none", "yes"),
 )
 _PLEASANTRIES = ("thanks", "greeting", "acknowledged")
 # These give way to a word that an operator has chosen for opting in or out.
-_GIVING_WAY = ("language", "name", "wrong", "confused")
+_GIVING_WAY = ("language", "name", "wrong", "confused", "call")
 _ONLY_ALONE = frozenset({"end", "quit"})  # "please end" may not be about messages
 _MAX_WORDS = 10
 _MAX_LENGTH = 100

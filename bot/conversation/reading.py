@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from adapters.message import Message
+from bot.conversation.calls import CallWish, call_wish
 from bot.conversation.context import Context
 from bot.conversation.intents import Intent
 from bot.conversation.reactions import without_quote
@@ -29,6 +30,7 @@ class Interpretation:
     questions: int = 0  # how many of its clauses ask something
     is_practical: bool = False  # one short question, and not a "why"
     is_story: bool = False  # it asks nothing, and starts as "I ..." or "my ..." does
+    call: CallWish | None = None
 
 
 def read(
@@ -40,7 +42,8 @@ def read(
     language = all_texts.in_language(session.language if keeps_language else "").language
     if message.kind != "text":
         commands = {"stop": "stop", "start": "start", "call_me": "person"}
-        return Interpretation(language, commands.get(message.kind))
+        asks: CallWish | None = "asks" if message.kind == "call_me" else None
+        return Interpretation(language, commands.get(message.kind), call=asks)
     text = message.text[:MAX_CHARACTERS]
     own_words = without_quote(text, context.recent_replies)
     text = text if own_words is None else own_words
@@ -49,8 +52,10 @@ def read(
     if own_words is not None and any(one.keywords.is_reaction(text) for one in understood):
         return Interpretation(language, "reaction")
     # A keyword is made of known words alone, so it cannot tell of an emergency.
+    call = call_wish(text, understood)
     if reading := _keyword(text, session, understood):
-        return reading
+        command = "person" if reading.command == "call" else reading.command
+        return replace(reading, command=command, call=call)
     if not text.strip():
         return Interpretation(language)
     verdict = _verdict(text, session, context, language)
@@ -61,8 +66,10 @@ def read(
         written_in = next(worded_in, verdict.language)
         if all_texts.in_language(written_in).language == written_in:
             language = written_in
-    reading = _with_questions(Interpretation(language, None, verdict), text, all_texts)
+    reading = _with_questions(Interpretation(language, None, verdict, call=call), text, all_texts)
     request = _request(verdict, session, _understood(all_texts, language), with_care)
+    if request is None and call == "asks":
+        request = Intent("person", is_whole=False)
     if request is None:
         # A phone in another language has other words for its reactions.
         is_bare = own_words is not None and len(words(text)) <= _REACTION_WORDS and "?" not in text

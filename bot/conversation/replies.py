@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
+
+from babel.dates import format_date
+from babel.localedata import exists
 
 from adapters.message import Medium
 from adapters.reply import Option, Reply
 from bot.conversation.catalogue import tag
 from bot.conversation.context import Context
+from bot.conversation.opening_hours import OpeningHours
 from bot.conversation.session import Crisis
 from bot.conversation.texts import Texts
 from bot.settings import Settings
@@ -15,7 +20,10 @@ from core.verdict import SafetyText
 
 _BROWSE_LENGTH = 45  # the rest of a list waits in the session, which must stay small
 _SUPPORT_TEXTS = 3
-_NUMBER_FOR_CATEGORY = {"self-harm": "crisis_number", "abuse": "abuse_number"}
+_NUMBERS_FOR_CATEGORY = {
+    "self-harm": ("crisis_number", "child_number"),
+    "abuse": ("abuse_number", "child_number"),
+}
 
 
 def feedback_action(entry_id: str, turn_key: str, helpful: bool) -> str:
@@ -26,6 +34,16 @@ def shared_code_line(texts: Texts, settings: Settings, channel: str) -> str:
     """On a shared short code, a text without the keyword never reaches the helpline."""
     keyword = settings.africastalking_keyword if channel == "africastalking" else None
     return texts.say("shared_code", keyword=keyword) if keyword else ""
+
+
+def closed_line(texts: Texts, settings: Settings, hours: OpeningHours | None, now: float) -> str:
+    """Follows a promise that a person will read the message. Empty while the desk is open."""
+    if not hours or not (opening := hours.next_opening(now, settings.timezone)):
+        return ""
+    days = (opening.date() - datetime.fromtimestamp(now, settings.timezone).date()).days
+    locale = texts.language if exists(texts.language) else "en"
+    day = format_date(opening, "EEEE" if days < 7 else "EEEE d MMMM", locale)
+    return texts.say("closed" if days else "closed_today", day=day, time=f"{opening:%H:%M}")
 
 
 def busy_reply(texts: Texts, settings: Settings) -> Reply:
@@ -43,7 +61,7 @@ class ReplyBuilder:
         self._all_texts, self._language = context.snapshot.texts, language
         self.texts = self._all_texts.in_language(language)
         self.text = self.texts.say
-        self._turn = context.turn_key
+        self._turn, self._context = context.turn_key, context
         label = {"telegram": "more_button", "ussd": "more_ussd"}.get(medium, "more")
         self._more = Option(self.text(label), f"more::{self._turn}")
 
@@ -150,8 +168,13 @@ class ReplyBuilder:
         return Reply(self._referral(name), more=self._more)
 
     def _referral(self, name: str, **values: object) -> str:
-        text = self.text(f"{name}_staffed" if self._settings.staffed else name, **values)
+        is_staffed = self._context.is_staffed
+        text = self._promise(name, **values) if is_staffed else self.text(name, **values)
         return " ".join([text, *self._numbers("helpline_number")])
+
+    def _promise(self, name: str, **values: object) -> str:
+        closed = closed_line(self.texts, self._settings, self._context.hours, self._context.now)
+        return f"{self.text(f'{name}_staffed', **values)} {closed}".strip()
 
     def help(self) -> Reply:
         emergency = "".join(f" {line}" for line in self._numbers("emergency_number"))
@@ -179,7 +202,7 @@ class ReplyBuilder:
         return Reply(body, whole=True, is_safety=True, more=self._more)
 
     def maybe_urgent(self, names: Sequence[str]) -> str:
-        name = next((name for name in _NUMBER_FOR_CATEGORY if name in names), "urgent")
+        name = next((name for name in _NUMBERS_FOR_CATEGORY if name in names), "urgent")
         line = self.text(f"maybe_{name.replace('-', '_')}")
         return " ".join([line, *self._safety_numbers([name])[:1]])
 
@@ -191,8 +214,8 @@ class ReplyBuilder:
         """Whole, since nobody in a crisis should have to ask for the rest."""
         parts = [self.text(f"support_{crisis.replies % _SUPPORT_TEXTS + 1}")]
         parts.append(self.way_to_help(crisis))
-        if self._settings.staffed:
-            parts.append(self.text("support_staffed"))
+        if self._context.is_staffed:
+            parts.append(self._promise("support"))
         if crisis.category == "abuse":
             parts.append(self.text("shared_phone"))
         return Reply(" ".join(parts), whole=True, more=self._more)
@@ -202,7 +225,7 @@ class ReplyBuilder:
         return Reply("\n".join(lines), more=self._more)
 
     def _safety_numbers(self, names: Sequence[str]) -> list[str]:
-        special = [_NUMBER_FOR_CATEGORY[name] for name in names if name in _NUMBER_FOR_CATEGORY]
+        special = [number for name in names for number in _NUMBERS_FOR_CATEGORY.get(name, ())]
         return self._numbers(*special, "emergency_number")
 
     def _numbers(self, *settings: str) -> list[str]:

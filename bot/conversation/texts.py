@@ -91,6 +91,7 @@ def _parse(language: str, layers: tuple[str, ...], *, inherits_name: bool) -> Te
         keywords["name"] = [*keywords["name"], word_lists.name, word_lists.english_name]
     groups = [", ".join(keywords[name]) for name in ("talk", "someone")]
     phrases["synonyms"] = [*phrases["synonyms"], *groups]
+    phrases["person"] = [*phrases["person"], *phrases["call"]]
     if keywords["talk"] and keywords["someone"]:
         phrases["person"] = [
             *phrases["person"],

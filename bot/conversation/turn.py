@@ -19,7 +19,7 @@ class CurrentTurn:
         settings, now = context.settings, context.now
         self.handler = session.handler(now, settings.counsellor_minutes * 60)
         handover = session.handover
-        self.expects_person = bool(handover and handover.expects_person(now, settings.staffed))
+        self.expects_person = bool(handover and handover.expects_person(now, context.is_staffed))
         with_care = self.handler in ("crisis", "counsellor")
         self.reading = read(message, session, context, with_care=with_care)
         self.say = ReplyBuilder(context, message.address.medium, self.reading.language)

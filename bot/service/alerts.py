@@ -20,6 +20,8 @@ from bot.store import alerts
 from bot.store.alerts import Alert
 from bot.store.crypto import Crypto
 from bot.store.database import Database, StoreUnavailable
+from bot.store.opening_hours import stored_hours
+from bot.store.setup_steps import mark_done
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 5, 300
 # Alerts that come meanwhile are merged. Telegram lets a bot send a group 20 messages a minute.
@@ -66,7 +68,9 @@ class Alerter:
 
     def queue_due(self) -> None:
         ids, repeat = [target.id for target in self.targets], self._settings.alert_minutes * 60
-        for alert in alerts.queue_due_alerts(self._database, ids, time.time(), repeat):
+        hours, now = stored_hours(self._database), time.time()
+        closed = bool(hours and hours.next_opening(now, self._settings.timezone))
+        for alert in alerts.queue_due_alerts(self._database, ids, now, repeat, is_closed=closed):
             log.warning("alert", kind=alert.kind, count=alert.count)
 
     async def deliver(self, target: Target) -> float:
@@ -107,6 +111,8 @@ class Alerter:
         if sent_id and target.kind == "sms" and alert.kind != "database":
             with suppress(StoreUnavailable):
                 await asyncio.to_thread(alerts.remember_send, self._database, target.id, sent_id)
+        if alert.kind == "test":
+            await asyncio.to_thread(mark_done, self._database, f"alert {target.id}")
         return None
 
     async def send_test(self, target: Target) -> None:

@@ -18,6 +18,7 @@ from bot.content.upgrades import corrections, read_baselines
 from bot.service.alert_targets import Target, sms_adapter
 from bot.service.alerts import Alerter, has_alert_target
 from bot.service.channels import configured_adapters
+from bot.service.going_live import going_live
 from bot.service.log import configure_log
 from bot.service.problems import current_problems, target_failure
 from bot.service.redis_cache import RedisCache
@@ -71,6 +72,9 @@ def _store(settings: Settings, *, live: bool) -> Iterator[Finding]:
         repository = ContentRepository(database, settings.languages)
         contents = repository.read()
         entries, waiting = contents.entries, corrections(contents, read_baselines(repository))
+        urgent = contents.document("urgent")
+        unread = [code for code in contents.languages if not is_reviewed(urgent, code)]
+        steps = going_live(settings, database, [], unread)
     key = key_file(settings)
     if key.exists() and key.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         yield Finding(False, f"Other users can read the secret key. Run: chmod 600 {key}")
@@ -83,11 +87,9 @@ def _store(settings: Settings, *, live: bool) -> Iterator[Finding]:
         )
     else:
         yield Finding(True, f"All {len(entries):,} FAQ entries are reviewed.")
-    urgent = contents.document("urgent")
-    if unread := [code for code in contents.languages if not is_reviewed(urgent, code)]:
-        fix = "Have a clinician read them in the console, under FAQ, Urgent categories."
-        text = f"The safety texts in {', '.join(unread)} are not reviewed. {fix}"
-        yield Finding(True, text, is_warning=True)
+    for step in steps:  # the alert targets have checks of their own
+        if not step.is_done and step.name != "alert":
+            yield Finding(True, step.advice, is_warning=True)
     if waiting:
         text = f"{len(waiting):,} correction(s) to the starter FAQ wait in the console, under FAQ."
         yield Finding(True, text, is_warning=True)

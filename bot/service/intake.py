@@ -23,7 +23,6 @@ from bot.service.log import described, log
 from bot.service.reloader import Reloader
 from bot.service.turns import TurnProcessor, TurnResult
 from bot.store.database import StoreUnavailable
-from bot.store.outbox import Outbox
 from bot.store.schema import SIMULATOR
 from bot.store.spool import MAX_FROM_ONE_SENDER, Arrival, Spool
 from core.errors import NotIndexed
@@ -46,7 +45,7 @@ class Intake:
     ) -> None:
         self._processor, self._reloader = processor, reloader
         self._dispatchers, self._alerter = dispatchers, alerter
-        self._outbox = Outbox(processor.database)
+        self._outbox = processor.outbox
         self._spool = Spool(processor.database, processor.crypto)
         self.queue = FairQueue()  # threads of its own, so that the console never holds up a turn
         self._spooling = GroupCommit(self._spool.add, wait_seconds=0.01)

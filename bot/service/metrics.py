@@ -9,10 +9,11 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from bot.store.alerts import Alert, untaken_urgent
+from bot.store.alerts import Alert
 from bot.store.channel_health import channel_health
 from bot.store.database import Database
-from bot.store.outbox import Outbox
+from bot.store.inbox import alarms
+from bot.store.outbox import outbox_backlog
 from bot.store.spool import spool_backlog
 
 SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"  # read when prometheus_client is imported
@@ -72,20 +73,20 @@ def stored_gauges(
     database: Database, channels: Iterable[str], problems: Sequence[Alert]
 ) -> list[GaugeMetricFamily]:
     """The installation's present state, which is the same on every machine."""
-    backlog, now = Outbox(database).backlog().values(), time.time()
-    oldest = now - min((since for _, since in backlog), default=now)
-    meaning = "Share of the latest replies that did not arrive"
+    now, meaning = time.time(), "Share of the latest replies that did not arrive"
     lost = GaugeMetricFamily("botsa_replies_lost_ratio", meaning, labels=["channel"])
     failing = GaugeMetricFamily("botsa_channel_failing", "Too many are lost", labels=["channel"])
     with database.read() as connection:
+        backlog, (urgent, _) = outbox_backlog(connection).values(), alarms(connection)
         spooled, spooled_since = spool_backlog(connection)
         for channel in channels:
             health = channel_health(connection, channel, now)
             lost.add_metric([channel], health.lost / max(health.replies, 1))
             failing.add_metric([channel], health.is_failing)
+    oldest = now - min((since for _, since in backlog), default=now)
     kinds = [problem.kind for problem in problems]
     return [
-        _gauge("urgent_waiting", "Emergencies that nobody has taken", untaken_urgent(database)),
+        _gauge("urgent_waiting", "Emergencies that nobody has taken and read", urgent),
         _gauge("outbox_waiting", "Replies in the outbox", sum(count for count, _ in backlog)),
         _gauge("outbox_oldest_seconds", "Age of the oldest reply in the outbox", oldest),
         _gauge("spool_waiting", "Messages and reports that wait in the spool", spooled),

@@ -8,6 +8,7 @@ from adapters.message import Medium, Message
 from adapters.reply import Outgoing
 from bot.conversation.context import ContentSnapshot, Context, Filing, Outcome
 from bot.conversation.dialog import converse, latest_input
+from bot.conversation.opening_hours import OpeningHours
 from bot.conversation.reactions import may_quote
 from bot.conversation.session import Handler, Session
 from bot.service.log import described, log
@@ -17,7 +18,8 @@ from bot.store.crypto import Crypto
 from bot.store.daily_counts import SAFETY_DECISIONS, DailyCounts
 from bot.store.database import Database, StoreUnavailable
 from bot.store.identities import sender_of
-from bot.store.outbox import NewReply
+from bot.store.opening_hours import stored_hours
+from bot.store.outbox import NewReply, Outbox
 from bot.store.redeliveries import Redeliveries
 from bot.store.schema import SIMULATOR
 from bot.store.senders import EncryptedSession, Senders, StaleSession
@@ -61,9 +63,11 @@ class TurnProcessor:
         self.senders = Senders(database, crypto)
         self.daily_counts = DailyCounts(database, settings.timezone)
         self._turns = Turns(database, crypto, self.senders, self.daily_counts)
-        self.redeliveries = Redeliveries(database, crypto, self.can_send)
+        self.redeliveries = Redeliveries(database, crypto, self.daily_counts, self.can_send)
+        self.outbox = Outbox(database, self.daily_counts)
         self._segments_today = {False: 0, True: 0}  # ordinary replies, and safety texts
-        self._segments_read_at = 0.0
+        self._hours: OpeningHours | None = None
+        self._read_at = 0.0
 
     def process(
         self,
@@ -126,13 +130,13 @@ class TurnProcessor:
     def _context(
         self, message: Message, sender: str, snapshot: ContentSnapshot, key: str
     ) -> Context:
-        """Other workers' segments are seen within a second, which is near enough for a bill."""
+        """Other workers' segments and new opening hours are seen within a second."""
         now = time.time()
-        if abs(now - self._segments_read_at) > 1:
+        if abs(now - self._read_at) > 1:
             day = self.daily_counts.day(now)
             for safety in (False, True):
                 self._segments_today[safety] = self.daily_counts.segments_on(day, safety=safety)
-            self._segments_read_at = now
+            self._hours, self._read_at = stored_hours(self.database), now
         return Context(
             snapshot,
             self.settings,
@@ -141,6 +145,7 @@ class TurnProcessor:
             segments_today=self._segments_today[False],
             is_over_safety_cap=self._segments_today[True] >= self.settings.daily_safety_segments,
             recent_replies=self._turns.recent_replies(sender) if may_quote(message.text) else (),
+            hours=self._hours,
         )
 
     def _fitted(

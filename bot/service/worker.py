@@ -17,7 +17,6 @@ from bot.service.turns import TurnProcessor
 from bot.settings import Settings
 from bot.store.crypto import open_crypto
 from bot.store.database import open_database
-from bot.store.outbox import Outbox
 
 
 class Worker:
@@ -29,7 +28,7 @@ class Worker:
         self.redis_cache = RedisCache(settings)
         self.processor = TurnProcessor(settings, self.database, self.crypto, self.redis_cache)
         self.repository = ContentRepository(self.database, settings.languages)
-        self.outbox = Outbox(self.database)
+        self.outbox = self.processor.outbox
         first = first_snapshot(settings, self.repository.read())
         self.reloader = Reloader(settings, self.repository, first)
         self.adapters = configured_adapters(settings)

@@ -8,10 +8,10 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from bot.store.clock import LEEWAY_SECONDS
 from bot.store.database import Database
-from bot.store.inbox import REQUEUED, UNTAKEN_URGENT
+from bot.store.inbox import ALARMING, REQUEUED
 from bot.store.schema import alert_queue, alert_sends, alert_targets, alerts, conversations
 
-_WAITING = {"urgent": UNTAKEN_URGENT, "requeued": REQUEUED}  # repeated until someone takes them
+_WAITING = {"urgent": ALARMING, "requeued": REQUEUED}  # repeated for as long as they hold
 _KEPT_SECONDS = 24 * 3600
 
 
@@ -37,18 +37,27 @@ def raise_alert(database: Database, alert: Alert, period: str, now: float) -> No
 
 
 def queue_due_alerts(
-    database: Database, targets: Sequence[str], now: float, repeat_seconds: float
+    database: Database,
+    targets: Sequence[str],
+    now: float,
+    repeat_seconds: float,
+    *,
+    is_closed: bool = False,
 ) -> list[Alert]:
-    """Put what is due in each target's queue, in place of any older alert of the same kind."""
+    """Put what is due in each target's queue, in place of any older alert of the same kind.
+
+    While the desk is closed, whoever is on call is not woken for a sender who is in no danger.
+    """
+    waiting = {"urgent": ALARMING} if is_closed else _WAITING
     told = conversations.c.alerted_at
     is_due = told.is_(None) | ~told.between(now - repeat_seconds, now + LEEWAY_SECONDS)
-    anything = [exists().where(which, is_due) for which in _WAITING.values()]
+    anything = [exists().where(which, is_due) for which in waiting.values()]
     with database.read() as connection:
         if not any(connection.execute(select(exists().where(~alerts.c.sent), *anything)).one()):
             return []
     with database.write() as connection:
         due = []
-        for kind, which in _WAITING.items():
+        for kind, which in waiting.items():
             marked = conversations.update().where(which).values(alerted_at=now)
             if connection.scalar(select(exists().where(which, is_due))):
                 due.append(Alert(kind, count=connection.execute(marked).rowcount))
@@ -121,11 +130,6 @@ def target_of_send(database: Database, provider_id: str) -> str | None:
 def last_raised(connection: Connection, kind: str) -> float:
     """0 if it never was."""
     return connection.scalar(select(func.max(alerts.c.at)).filter_by(kind=kind)) or 0
-
-
-def untaken_urgent(database: Database) -> int:
-    with database.read() as connection:
-        return _count(connection, UNTAKEN_URGENT)
 
 
 def _count(connection: Connection, which: ColumnElement[bool]) -> int:

@@ -5,22 +5,30 @@ time, and a turn that was worked out before a change is worked out again.
 """
 
 import time
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 from sqlalchemy import Connection, func, select
 
 from bot.conversation.session import Reason
+from bot.store.clock import LEEWAY_SECONDS
 from bot.store.daily_counts import DailyCounts
 from bot.store.schema import SIMULATOR, conversations, events, senders, turns
 from bot.store.senders import new_version
+from bot.store.unread import mark_read, unread_in
 from core.errors import InputError
-from core.text.masking import mask
 
 REASONS: tuple[Reason, ...] = get_args(Reason)  # the highest priority first
 OUTCOMES = ("answered", "referred", "no reply")
-MAX_NOTE_LENGTH = 2000
-EventKind = Literal["taken", "released", "requeued", "closed", "reopened", "note"]
+EventKind = Literal[
+    "taken", "released", "requeued", "quiet", "unreached", "closed", "reopened", "note", "revealed"
+]
+GRAVITY = {"": 0, "exposure": 1, "abuse": 2, "medical": 3, "self-harm": 4}
+OTHER_GRAVITY = 3  # of a category that an operator added
+_TELLING_LENGTH = 12  # a shorter text says little about its writer's language
+_TELLING_TURNS = 15
 
 OPEN = conversations.c.closed_at.is_(None)
 UNTAKEN = OPEN & conversations.c.taken_by.is_(None)
@@ -51,6 +59,9 @@ class Conversation:
     closed_at: float | None
     outcome: str | None
     outcome_day: str | None
+    danger: str
+    counted_wait: list[str] | None
+    call: Literal["offered", "agreed"] | None
 
     @property
     def is_open(self) -> bool:
@@ -66,12 +77,31 @@ class Conversation:
         """The sender has written since an operator's last reply."""
         return self.replied_at is not None and self.waiting_since is not None
 
+    def seconds_left(self, now: float, patience: float) -> float | None:
+        """Until its counsellor loses it, if the sender waits or their life may be at risk."""
+        is_at_risk = self.reason == "urgent" and self.danger == "self-harm"
+        if not (self.holder and (self.waiting_since or is_at_risk)):
+            return None
+        times = (self.taken_at, self.waiting_since or self.replied_at)
+        # A time far ahead was stored before the clock was put back.
+        since = max((at for at in times if at and at <= now + LEEWAY_SECONDS), default=0)
+        return since + patience - now
+
+
+def gravity(category: str) -> int:
+    return GRAVITY.get(category, OTHER_GRAVITY)
+
 
 def latest(connection: Connection, sender: str) -> Conversation | None:
     """The sender's open conversation, or else their last closed one."""
     theirs = select(conversations).where(conversations.c.sender == sender)
     row = connection.execute(theirs.order_by(conversations.c.id.desc()).limit(1)).first()
     return Conversation(**row._asdict()) if row else None
+
+
+def all_taken(connection: Connection) -> list[Conversation]:
+    taken = select(conversations).where(OPEN, conversations.c.taken_by.is_not(None))
+    return [Conversation(**row._asdict()) for row in connection.execute(taken)]
 
 
 def lock(connection: Connection, sender: str) -> Conversation | None:
@@ -95,6 +125,7 @@ def join(
     reopen: bool = False,
     is_cause: bool = True,
     awaits_reply: bool = True,
+    danger: str = "",
 ) -> Conversation:
     """Put a turn in its sender's open conversation, or open one. The sender must be locked.
 
@@ -102,28 +133,42 @@ def join(
     earlier ones, and does not alert again.
     """
     found = latest(connection, sender)
-    language = connection.scalar(select(turns.c.language).where(turns.c.id == turn_id))
     if found is None or not (found.is_open or reopen):
         ids = dict.fromkeys(("turn_id", "first_turn_id", "reason_turn_id"), turn_id)
         times = dict.fromkeys(("opened_at", "queued_at", "waiting_since"), now)
-        new = conversations.insert().values(sender=sender, reason=reason, language=language)
-        row = connection.execute(new.values(ids | times).returning(conversations)).one()
-        return Conversation(**row._asdict())
+        new = conversations.insert().values(sender=sender, reason=reason, danger=danger)
+        new = new.values(ids | times).values(language=_language(connection, sender, turn_id))
+        return Conversation(**connection.execute(new.returning(conversations)).one()._asdict())
+    waits_from = now if awaits_reply else None
     values: dict[str, object] = {
         "turn_id": max(turn_id, found.turn_id),
         "first_turn_id": min(turn_id, found.first_turn_id),
-        "language": found.language if found.outcome else language or found.language,
-        "waiting_since": found.waiting_since or (now if awaits_reply else None),
+        "waiting_since": found.waiting_since or waits_from,
         "closed_at": None,  # also if it was closed in bulk just now, which takes no lock
     }
+    if not found.outcome:  # which is counted under its language
+        values["language"] = _language(connection, sender, found.first_turn_id, found.language)
     rise = REASONS.index(found.reason) - REASONS.index(reason)
     if rise > 0 or (rise == 0 and is_cause):
-        values |= {"reason": reason, "reason_turn_id": turn_id, "queued_at": now}
-        values |= {"alerted_at": None}
+        values |= {"queued_at": now, "alerted_at": None}
+        if rise or gravity(danger) >= gravity(found.danger):
+            values |= {"reason": reason, "reason_turn_id": turn_id, "danger": danger}
+    if rise > 0 and reason == "urgent":  # an old question must not put it ahead of others
+        values["waiting_since"] = now
     if not found.is_open:
-        values |= _FREE | {"queued_at": now, "waiting_since": now}
+        values |= _FREE | {"queued_at": now, "waiting_since": waits_from}
         add_event(connection, sender, "reopened", now)
     return update(connection, found, **values)
+
+
+def _language(connection: Connection, sender: str, first_turn_id: int, present: str = "") -> str:
+    """That of most of its latest texts. So one text in another language does not change it."""
+    theirs = select(turns.c.language, func.length(turns.c.text)).where(
+        turns.c.sender == sender, turns.c.id >= first_turn_id
+    )
+    rows = connection.execute(theirs.order_by(turns.c.id.desc()).limit(_TELLING_TURNS)).all()
+    votes = Counter(code for code, length in rows if code and length >= _TELLING_LENGTH)
+    return max([present or rows[0].language, *votes], key=lambda code: votes[code])
 
 
 def take(
@@ -135,7 +180,7 @@ def take(
     """
     now, found = time.time(), lock(connection, sender)
     if found and found.holder == operator:
-        return found
+        return update(connection, found, taken_at=now)
     if found and found.holder not in (None, from_operator):
         raise InputError(f"{found.holder} has taken this conversation, so nothing was done.")
     if found is None or not found.is_open:
@@ -146,11 +191,25 @@ def take(
     return update(connection, found, taken_by=operator, closed_at=None, **times)
 
 
-def release(connection: Connection, sender: str, operator: str) -> None:
+def keep(connection: Connection, sender: str, operator: str) -> None:
+    """Its counsellor is still at work on it, so their time to reply starts again."""
+    if (found := lock(connection, sender)) and found.holder == operator:
+        update(connection, found, taken_at=time.time())
+
+
+def acknowledge(connection: Connection, sender: str, operator: str, seen: Sequence[int]) -> None:
+    """These turns were on the operator's screen. That counts unless a colleague has the sender."""
+    if (found := lock(connection, sender)) and found.holder in (None, operator):
+        mark_read(connection, sender, seen)
+
+
+def release(
+    connection: Connection, sender: str, operator: str, why: EventKind = "released"
+) -> None:
     """Back to the queue. An urgent conversation's alerts start again."""
     found, now = _open_to(connection, sender, operator), time.time()
     update(connection, found, queued_at=now, **_FREE)
-    add_event(connection, sender, "released", now, operator)
+    add_event(connection, sender, why, now, operator)
 
 
 def release_all(connection: Connection, operator: str) -> None:
@@ -160,8 +219,9 @@ def release_all(connection: Connection, operator: str) -> None:
 
 
 def requeue(connection: Connection, found: Conversation, now: float) -> Conversation:
-    """Back to the queue, with an alert, because its counsellor has left the sender waiting."""
-    add_event(connection, found.sender, "requeued", now, found.taken_by)
+    """Back to the queue, with an alert, because its counsellor has left it for too long."""
+    kind: EventKind = "requeued" if found.waiting_since else "quiet"
+    add_event(connection, found.sender, kind, now, found.taken_by)
     reason = (
         "urgent" if found.reason == "urgent" else "person" if found.replied_at else found.reason
     )
@@ -169,24 +229,15 @@ def requeue(connection: Connection, found: Conversation, now: float) -> Conversa
 
 
 def close(
-    connection: Connection,
-    counts: DailyCounts,
-    sender: str,
-    operator: str,
-    outcome: str,
-    *,
-    seen_turn: int,
+    connection: Connection, counts: DailyCounts, sender: str, operator: str, outcome: str
 ) -> None:
-    """Hand the sender back to the bot. `seen_turn` is the newest turn that the operator saw."""
+    """Hand the sender back to the bot."""
     if outcome not in OUTCOMES:
         raise InputError(f"Choose how it ended: {', '.join(OUTCOMES)}.")
     found, now = _open_to(connection, sender, operator), time.time()
-    if found.turn_id > seen_turn:
-        raise InputError("They have written again, so nothing was done. Read their message first.")
-    if found.outcome and found.outcome_day:  # it was reopened, and counts once
-        counts.add_subject(
-            connection, found.outcome_day, "outcome", found.outcome, found.language, -1
-        )
+    if unread_in(connection, [found.id])[found.id]:
+        raise InputError("Nothing was sent or closed. Read their new message first.")
+    forget_outcome(connection, counts, found)  # if it was reopened, it counts once
     day = counts.day(now)
     counts.add_subject(connection, day, "outcome", outcome, found.language)
     ended = {"outcome": outcome, "outcome_day": day, "lost_reply_id": None, "requeued_at": None}
@@ -194,13 +245,20 @@ def close(
     add_event(connection, sender, "closed", now, operator, outcome)
 
 
-def add_note(connection: Connection, sender: str, operator: str, text: str) -> None:
-    """For operators alone. It is masked as a message is, and deleted with the sender's turns."""
-    text = text.replace("\0", " ").strip()
-    if not 0 < len(text) <= MAX_NOTE_LENGTH:
-        raise InputError(f"A note has 1 to {MAX_NOTE_LENGTH:,} characters, not {len(text):,}.")
-    lock(connection, sender)
-    add_event(connection, sender, "note", time.time(), operator, mask(text))
+def reopen(connection: Connection, counts: DailyCounts, sender: str, operator: str) -> None:
+    """Undo a closing. The sender is back in the queue, with the wait that they had."""
+    found, now = lock(connection, sender), time.time()
+    if found and not found.is_open:
+        forget_outcome(connection, counts, found)
+        update(connection, found, closed_at=None, queued_at=now, **_FREE)
+        add_event(connection, sender, "reopened", now, operator)
+
+
+def forget_outcome(connection: Connection, counts: DailyCounts, found: Conversation) -> None:
+    if found.outcome and found.outcome_day:
+        day = found.outcome_day
+        counts.add_subject(connection, day, "outcome", found.outcome, found.language, -1)
+        update(connection, found, outcome=None, outcome_day=None)
 
 
 def add_event(

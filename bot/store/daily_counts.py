@@ -17,10 +17,13 @@ class DailyCounts:
         new = database.insert(daily_counts)
         sums = {
             name: daily_counts.c[name] + new.excluded[name]
-            for name in ("turns", "segments", "took_ms")
+            for name in ("turns", "segments", "took_ms", "lost", "lost_segments")
         }
         self._add = new.on_conflict_do_update(
             index_elements=daily_counts.primary_key, set_={**sums, "last_at": new.excluded.last_at}
+        )
+        self._add_lost = new.on_conflict_do_update(
+            index_elements=daily_counts.primary_key, set_=sums
         )
         subject = database.insert(daily_subject_counts)
         self._add_subject = subject.on_conflict_do_update(
@@ -45,18 +48,27 @@ class DailyCounts:
         counts = {"turns": 1, "segments": segments, "took_ms": took_ms, "last_at": at}
         connection.execute(self._add, key | counts)
 
+    def add_lost(
+        self,
+        connection: Connection,
+        at: float,
+        channel: str,
+        decision: str,
+        language: str,
+        segments: int,
+        change: int,
+    ) -> None:
+        """A lost reply still counts towards the daily cap, since a provider may bill it."""
+        key = {"day": self.day(at), "channel": channel, "decision": decision, "language": language}
+        counts = {"turns": 0, "segments": 0, "took_ms": 0, "last_at": at}
+        lost = {"lost": change, "lost_segments": change * segments}
+        connection.execute(self._add_lost, key | counts | lost)
+
     def add_subject(
         self, connection: Connection, day: str, kind: str, name: str, language: str, count: int = 1
     ) -> None:
         row = {"day": day, "kind": kind, "name": name, "language": language, "turns": count}
         connection.execute(self._add_subject, row)
-
-    def add_wait(
-        self, connection: Connection, at: float, reason: str, seconds: float, language: str
-    ) -> None:
-        """Kept to two figures, so that a day has few rows."""
-        rounded = str(round(float(f"{max(seconds, 0):.2g}")))
-        self.add_subject(connection, self.day(at), f"wait {reason}", rounded, language)
 
     def segments_on(self, day: str, *, safety: bool = False) -> int:
         """Safety texts have a budget of their own, so they are counted apart from the rest."""

@@ -8,25 +8,32 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, case, exists, func, select
 
-from bot.store.conversations import OPEN, UNTAKEN, Conversation
+from bot.store.conversations import GRAVITY, OPEN, OTHER_GRAVITY, UNTAKEN, Conversation
 from bot.store.database import Database
 from bot.store.log import LoggedTurn, turns_by_id
 from bot.store.schema import conversations, gaps, senders, turns
+from bot.store.unread import HAS_UNREAD_EMERGENCY, unread_in
 from core.errors import InputError
 
-UNTAKEN_URGENT = UNTAKEN & (conversations.c.reason == "urgent")
+ALARMING = OPEN & (conversations.c.reason == "urgent") & (UNTAKEN | HAS_UNREAD_EMERGENCY)
 # Its counsellor left someone waiting who expects a person.
 REQUEUED = UNTAKEN & (conversations.c.reason == "person") & conversations.c.requeued_at.is_not(None)
 CLOSABLE_IN_BULK = ("miss", "undelivered")
+NEED_A_PERSON = ("urgent", "person", "check")
 
 
 @dataclass(frozen=True, slots=True)
 class Listed:
     conversation: Conversation
-    cause: LoggedTurn  # the turn that gave it its reason
+    cause: LoggedTurn  # the turn that gave it its reason, unless another emergency is unread
     newest: LoggedTurn
+    unread: dict[int, bool]  # as `unread_in` gives them
     opted_out: bool
     has_address: bool
+
+    @property
+    def has_unread_emergency(self) -> bool:
+        return any(self.unread.values())
 
 
 def count_open(connection: Connection, language: str = "") -> Counter[str]:
@@ -36,16 +43,24 @@ def count_open(connection: Connection, language: str = "") -> Counter[str]:
     return Counter({row[0]: row[1] for row in rows})
 
 
+def open_languages(connection: Connection) -> Sequence[str]:
+    spoken = select(conversations.c.language).where(OPEN, conversations.c.language != "")
+    return connection.scalars(spoken.distinct().order_by(conversations.c.language)).all()
+
+
 def list_open(
     connection: Connection, reason: str, skip: int, limit: int, language: str = ""
 ) -> list[Listed]:
-    """Requests for a person are a queue. Otherwise no backlog may hide a new message."""
+    """Those who need a person are a queue. Otherwise no backlog may hide a new message."""
     columns = conversations.c
     order: list[ColumnElement[Any]] = [columns.turn_id.desc()]
-    if reason == "person":
-        order = [columns.waiting_since.asc().nulls_last(), columns.id.asc()]
-    if reason in ("urgent", "person"):
-        order.insert(0, case((columns.taken_by.is_(None), 0), else_=1))
+    if reason in NEED_A_PERSON:
+        order = [
+            case((ALARMING if reason == "urgent" else UNTAKEN, 0), else_=1),
+            case(GRAVITY, value=columns.danger, else_=OTHER_GRAVITY).desc(),
+            func.coalesce(columns.waiting_since, columns.replied_at, columns.opened_at),
+            columns.id,
+        ]
     query = select(conversations).where(OPEN, columns.reason == reason, *_in(language))
     rows = connection.execute(query.order_by(*order).offset(skip).limit(limit))
     return _with_turns(connection, [Conversation(**row._asdict()) for row in rows])
@@ -59,9 +74,9 @@ def taken_by(connection: Connection, operator: str, limit: int = 100) -> list[Li
     return _with_turns(connection, [Conversation(**row._asdict()) for row in rows])
 
 
-def untaken_emergencies(connection: Connection) -> tuple[int, float]:
-    """How many there are, and when the newest came into the queue (0 if there is none)."""
-    waiting = select(func.count(), func.max(conversations.c.queued_at)).where(UNTAKEN_URGENT)
+def alarms(connection: Connection) -> tuple[int, float]:
+    """How many conversations are alarming, and since when the newest is (0 if there is none)."""
+    waiting = select(func.count(), func.max(conversations.c.queued_at)).where(ALARMING)
     count, newest = connection.execute(waiting).one()
     return count, newest or 0
 
@@ -70,7 +85,7 @@ def count_expiring(connection: Connection, before: float) -> int:
     """Open ones that may need a person, and whose cause or newest turn is from before then."""
     columns = conversations.c
     cause = turns.c.id.in_([columns.reason_turn_id, columns.turn_id])
-    which = (OPEN, columns.reason.in_(("urgent", "person", "check")))
+    which = (OPEN, columns.reason.in_(NEED_A_PERSON))
     is_old = exists().where(cause, turns.c.at + 0 < before)
     return connection.scalar(select(func.count()).where(*which, is_old)) or 0
 
@@ -110,16 +125,25 @@ def _in(language: str) -> list[ColumnElement[bool]]:
     return [conversations.c.language == language] if language else []
 
 
+def _cause(conversation: Conversation, unread: dict[int, bool]) -> int:
+    emergencies = [turn for turn, is_emergency in unread.items() if is_emergency]
+    gravest = conversation.reason_turn_id
+    return emergencies[0] if emergencies and gravest not in emergencies else gravest
+
+
 def _with_turns(connection: Connection, found: Sequence[Conversation]) -> list[Listed]:
-    logged = turns_by_id(connection, [i for c in found for i in (c.turn_id, c.reason_turn_id)])
+    unread = unread_in(connection, [one.id for one in found])
+    causes = {one.id: _cause(one, unread[one.id]) for one in found}
+    logged = turns_by_id(connection, [*causes.values(), *(one.turn_id for one in found)])
     state = select(senders.c.id, senders.c.opted_out, senders.c.address.is_not(None))
     theirs = state.where(senders.c.id.in_([one.sender for one in found]))
     reachable = {row[0]: row[1:] for row in connection.execute(theirs)}
     return [
         Listed(
             one,
-            logged.get(one.reason_turn_id, logged[one.turn_id]),
+            logged.get(causes[one.id], logged[one.turn_id]),
             logged[one.turn_id],
+            unread[one.id],
             *reachable.get(one.sender, (False, False)),
         )
         for one in found

@@ -16,6 +16,7 @@ from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, exists,
 
 from adapters.message import DeliveryReport
 from adapters.reply import Outgoing
+from bot.store.daily_counts import DailyCounts
 from bot.store.database import Database
 from bot.store.log import OUTGOING
 from bot.store.schema import replies
@@ -138,8 +139,8 @@ def hurry_safety_texts(connection: Connection, sender: str, now: float) -> None:
 
 
 class Outbox:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, counts: DailyCounts) -> None:
+        self._database, self._counts = database, counts
 
     def claim(self, channel: str, most: int, now: float) -> list[Claimed]:
         """Mark due replies as being sent, on disk, so that a crash cannot lead to a second send."""
@@ -203,8 +204,8 @@ class Outbox:
             reply = connection.execute(moved.returning(replies)).first()
             if reply and reply.sender and report.opted_out:
                 opt_out(connection, reply.sender)
-            if reply and reply.sender and reply.listed_at and not error:
-                unlist(connection, reply.id, reply.sender, time.time())
+            if reply and reply.listed_at and not error:
+                unlist(connection, self._counts, reply.id, time.time())
 
     def sweep(self, now: float) -> None:
         """Expire what waited too long, settle sends whose process died, and list what is lost."""
@@ -217,13 +218,11 @@ class Outbox:
             connection.execute(interrupted.where(replies.c.is_safety).values(state="queued"))
             connection.execute(stale.values(state="expired", error=last_error))
             connection.execute(orphaned.values(state="unknown", error="interrupted while sending"))
-        list_lost_replies(self._database, now)
+        list_lost_replies(self._database, self._counts, now)
 
-    def backlog(self) -> dict[str, tuple[int, float]]:
-        """By channel: how many replies wait, and when the oldest was made."""
-        waiting = select(replies.c.channel, func.count(), func.min(replies.c.at))
-        waiting = waiting.where(replies.c.due_at.is_not(None)).group_by(replies.c.channel)
-        with self._database.read() as connection:
-            return {
-                channel: (count, since) for channel, count, since in connection.execute(waiting)
-            }
+
+def outbox_backlog(connection: Connection) -> dict[str, tuple[int, float]]:
+    """By channel: how many replies wait, and when the oldest was made."""
+    waiting = select(replies.c.channel, func.count(), func.min(replies.c.at))
+    waiting = waiting.where(replies.c.due_at.is_not(None)).group_by(replies.c.channel)
+    return {channel: (count, since) for channel, count, since in connection.execute(waiting)}

@@ -11,6 +11,7 @@ from adapters.reply import Outgoing
 from bot.conversation.session import Handler
 from bot.store.clock import LEEWAY_SECONDS
 from bot.store.crypto import HALF_KEY, Crypto
+from bot.store.daily_counts import DailyCounts
 from bot.store.database import Database
 from bot.store.log import INTERRUPTED, NEVER_LEFT
 from bot.store.outbox import hurry_safety_texts, outgoing_from
@@ -50,9 +51,14 @@ class Earlier:
 
 class Redeliveries:
     def __init__(
-        self, database: Database, crypto: Crypto, can_send: Callable[[Medium], bool]
+        self,
+        database: Database,
+        crypto: Crypto,
+        counts: DailyCounts,
+        can_send: Callable[[Medium], bool],
     ) -> None:
         self._database, self._crypto, self._can_send = database, crypto, can_send
+        self._counts = counts
 
     def key_of(self, message: Message, sender: str) -> str:
         """Where an id may be used again, only its newest text can be a redelivery.
@@ -101,8 +107,8 @@ class Redeliveries:
                 return True
             anew = given_up.values(state="handed_over", error=None, responding_since=now)
             reply = connection.execute(anew).first()
-            if reply and reply.sender:
-                unlist(connection, reply.id, reply.sender, now)
+            if reply:
+                unlist(connection, self._counts, reply.id, now)
             return reply is not None
 
     def confirm(self, keys: Sequence[str]) -> None:

@@ -120,6 +120,9 @@ turns = Table(
     Column("handler", Text, nullable=False, server_default="bot"),  # who had the sender after it
     Column("inbox", Text),  # the reason of the conversation that it opened or joined
     Column("silence", Text),  # why it got no reply
+    # It is in a conversation, and no counsellor has acted with it on their screen.
+    Column("is_unread", Boolean, nullable=False, server_default=false()),
+    Column("call_request", LargeBinary),  # its unmasked text, encrypted, if it agrees to a call
     Index("turns_by_time", "at"),
     Index("turns_by_sender", "sender", "id"),
     Index("turns_by_channel", "channel", "id"),
@@ -184,6 +187,9 @@ conversations = Table(
     Column("closed_at", Double),
     Column("outcome", Text),
     Column("outcome_day", Text),  # the day whose counts hold the outcome
+    Column("danger", Text, nullable=False, server_default=""),  # the gravest category of its reason
+    Column("counted_wait", Body),  # where the counts hold the wait for its first reply
+    Column("call", Text),  # offered or agreed
     Index("conversations_by_sender", "sender", "id"),
     Index("conversations_by_turn", "turn_id"),
     partial_index("conversations_one_open", "sender", where="closed_at IS NULL", unique=True),
@@ -288,6 +294,8 @@ daily_counts = Table(
     Column("took_ms", Double, nullable=False),  # summed
     Column("last_at", Double, nullable=False),
     Column("language", Text, primary_key=True, server_default=""),
+    Column("lost", BigInteger, nullable=False, server_default="0"),  # of these turns' replies
+    Column("lost_segments", BigInteger, nullable=False, server_default="0"),
 )
 
 daily_subject_counts = Table(

@@ -18,6 +18,7 @@ from bot.store.schema import (
     turns,
 )
 
+QUESTION_OUTCOMES = (*QUESTIONS, "lost")
 _UNASKED = ("operator", "notice")  # replies that are counted without a turn
 
 
@@ -35,6 +36,8 @@ class Statistics:
     waits: dict[str, Counter[int]] = field(default_factory=dict)  # seconds, by reason
     segments: int = 0
     operator_messages: int = 0
+    lost: int = 0  # replies that did not arrive, which no other count holds as sent
+    lost_segments: int = 0
     took_ms: float = 0
 
     @property
@@ -43,7 +46,7 @@ class Statistics:
 
     @property
     def questions(self) -> int:
-        return sum(self.decisions[name] for name in QUESTIONS)
+        return sum(self.decisions[name] for name in QUESTION_OUTCOMES)
 
     @property
     def mean_ms(self) -> float | None:
@@ -66,12 +69,16 @@ def period_statistics(
         return in_period & (table.c.language == language) if language else in_period
 
     for row in connection.execute(select(daily_counts).where(wanted(daily_counts))):
-        found.segments += row.segments
+        found.segments += row.segments - row.lost_segments
+        found.lost += row.lost
+        found.lost_segments += row.lost_segments
         if row.decision in _UNASKED:
-            found.operator_messages += row.turns if row.decision == "operator" else 0
+            found.operator_messages += row.turns - row.lost if row.decision == "operator" else 0
             continue
-        found.by_day.setdefault(row.day, Counter())[row.decision] += row.turns
-        found.decisions[row.decision] += row.turns
+        lost = row.lost if row.decision == "answer" else 0
+        decisions = +Counter({row.decision: row.turns - lost, "lost": lost})
+        found.by_day.setdefault(row.day, Counter()).update(decisions)
+        found.decisions.update(decisions)
         found.channels[row.channel] += row.turns
         found.languages[row.language] += row.turns
         found.took_ms += row.took_ms
@@ -80,9 +87,11 @@ def period_statistics(
     for kind, name, count in connection.execute(
         sums.where(wanted(daily_subject_counts)).group_by(subject.kind, subject.name)
     ):
+        if count <= 0:
+            continue
         if kind.startswith("wait "):
             found.waits.setdefault(kind.removeprefix("wait "), Counter())[int(name)] = int(count)
-        elif count:
+        else:
             counters = {"entry": found.entries, "urgent": found.urgent, "outcome": found.outcomes}
             counters[kind][name] = int(count)
     return found
@@ -106,6 +115,10 @@ def last_heard(connection: Connection) -> dict[str, float]:
     )
     rows = connection.execute(latest.where(daily_counts.c.decision.not_in(_UNASKED)))
     return {row[0]: row[1] for row in rows}
+
+
+def languages_heard(connection: Connection) -> list[str]:
+    return sorted(filter(None, connection.scalars(select(daily_counts.c.language).distinct())))
 
 
 def undelivered(connection: Connection, since: float) -> Counter[str]:

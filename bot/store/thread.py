@@ -6,7 +6,8 @@ from sqlalchemy import Connection, func, select
 
 from bot.store.conversations import Conversation, EventKind, latest
 from bot.store.log import LoggedReply, LoggedTurn, turns_where
-from bot.store.schema import events, senders, turns
+from bot.store.schema import erasures, events, senders, turns
+from bot.store.unread import PAGE_TURNS, unread_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,14 +24,15 @@ class Thread:
     items: list[LoggedTurn | LoggedReply | Event]  # oldest first
     earlier: int | None  # the `before` of the page before this one
     conversation: Conversation | None  # the open one, or else the last closed one
-    newest_turn: int  # of all the sender's, on this page or not
+    unread: dict[int, bool]  # as `unread_in` gives them, on this page or not
+    erased_at: float  # when their earlier messages were erased; 0 if never
     last_wrote_at: float
     opted_out: bool
     has_address: bool
 
 
 def thread_of(
-    connection: Connection, sender: str, *, before: int | None = None, most: int = 100
+    connection: Connection, sender: str, *, before: int | None = None, most: int = PAGE_TURNS
 ) -> Thread | None:
     """The newest turns with an id below `before`. None once the sender's turns are deleted."""
     theirs = turns.c.sender == sender
@@ -50,11 +52,15 @@ def thread_of(
     state = select(senders.c.opted_out, senders.c.address.is_not(None))
     reachable = connection.execute(state.where(senders.c.id == sender)).first()
     opted_out, has_address = reachable or (False, False)
+    conversation = latest(connection, sender)
     return Thread(
         sorted(items, key=lambda item: item.at),
         shown[0].id if len(found) > most else None,
-        latest(connection, sender),
-        last.id,
+        conversation,
+        unread_in(connection, [conversation.id])[conversation.id]
+        if conversation and conversation.is_open
+        else {},
+        connection.scalar(select(erasures.c.at).filter_by(sender=sender)) or 0,
         last.at,
         opted_out,
         has_address,

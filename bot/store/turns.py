@@ -7,7 +7,8 @@ from sqlalchemy import Connection, bindparam, select
 
 from adapters.message import Message
 from bot.conversation.context import Outcome, Vote
-from bot.store import conversations
+from bot.conversation.session import Reason
+from bot.store import calls, conversations
 from bot.store.crypto import HALF_KEY, Crypto
 from bot.store.daily_counts import DailyCounts
 from bot.store.database import Database
@@ -100,8 +101,12 @@ class Turns:
         missed = self._record_vote(connection, outcome.vote, turn.sender) if outcome.vote else None
         if outcome.is_gap:
             add_gap(self._database, connection, turn_id)
-        if outcome.inbox:
-            _file(connection, turn, turn_id, missed)
+        joined = _file(connection, turn, turn_id, missed) if outcome.inbox else None
+        if outcome.call == "refuses" or outcome.decision == "stop":
+            calls.forget_calls(connection, turn.sender)
+        elif joined:
+            text = _plain(turn.message.text[:MAX_CHARACTERS])
+            calls.note_wish(connection, self._crypto, joined, turn_id, text, outcome.call)
         if outcome.alert:
             hour = str(int(turn.at // 3600))
             period = hour if outcome.alert == "loop" else self._daily_counts.day(turn.at)
@@ -137,7 +142,9 @@ class Turns:
         )
 
 
-def _file(connection: Connection, turn: NewTurn, turn_id: int, missed: int | None) -> None:
+def _file(
+    connection: Connection, turn: NewTurn, turn_id: int, missed: int | None
+) -> conversations.Conversation:
     """`missed` is an earlier turn that this one complains of."""
     filing = turn.outcome.inbox
     assert filing
@@ -150,12 +157,21 @@ def _file(connection: Connection, turn: NewTurn, turn_id: int, missed: int | Non
         reopen=filing.reopens,
         is_cause=filing.is_cause,
         awaits_reply=filing.awaits_reply,
+        danger=_danger(turn.outcome, filing.reason),
     )
     if missed and joined.reason == "miss":
         conversations.join(connection, turn.sender, missed, "miss", turn.at)
     if joined.holder and turn.outcome.handler != "counsellor":  # who has been away for long
         joined = conversations.requeue(connection, joined, turn.at)
-    connection.execute(turns.update().where(turns.c.id == turn_id).values(inbox=joined.reason))
+    this = turns.update().where(turns.c.id == turn_id)
+    connection.execute(this.values(inbox=joined.reason, is_unread=True))
+    return joined
+
+
+def _danger(outcome: Outcome, reason: Reason) -> str:
+    verdict, crisis = outcome.verdict, outcome.session.crisis
+    found = verdict and {"urgent": verdict.urgent, "check": verdict.possibly_urgent}.get(reason)
+    return max(found or (), key=conversations.gravity, default=crisis.category if crisis else "")
 
 
 def _mark_held_read(connection: Connection, sender: str, now: float) -> None:

@@ -1,25 +1,27 @@
-"""Putting replies that failed, expired or ended unknown in the inbox."""
+"""Putting replies that failed, expired or ended unknown in the inbox, and out of the counts."""
 
 from typing import Any
 
 from sqlalchemy import Connection, Row, exists, select
 
 from bot.store import conversations as store
+from bot.store.daily_counts import DailyCounts
 from bot.store.database import Database
 from bot.store.log import LOST
 from bot.store.schema import SIMULATOR, conversations, replies, senders, turns
+from bot.store.waits import recount_replies
 
 _BATCH = 200
+_WITH_TURN = select(
+    replies, turns.c.key, turns.c.decision, turns.c.language, turns.c.entry_id
+).join_from(replies, turns)
 _UNLISTED = (
-    select(replies, turns.c.decision)
-    .join_from(replies, turns)
-    .where(LOST, replies.c.listed_at.is_(None))
-    .order_by(replies.c.id)
-    .limit(_BATCH)
+    _WITH_TURN.where(LOST, replies.c.listed_at.is_(None)).order_by(replies.c.id).limit(_BATCH)
 )
+_Reply = Row[*tuple[Any, ...]]
 
 
-def list_lost_replies(database: Database, now: float) -> None:
+def list_lost_replies(database: Database, counts: DailyCounts, now: float) -> None:
     """It goes by the replies' states, so it finds a loss however and wherever that was recorded."""
     while True:
         with database.read() as connection:
@@ -28,29 +30,61 @@ def list_lost_replies(database: Database, now: float) -> None:
             return
         with database.write() as connection:
             for reply in lost:
-                _list(connection, reply, now)
+                _list(connection, counts, reply, now)
 
 
-def _list(connection: Connection, reply: Row[*tuple[Any, ...]], now: float) -> None:
+def _list(connection: Connection, counts: DailyCounts, reply: _Reply, now: float) -> None:
     sender = reply.sender
-    if sender:
-        store.lock(connection, sender)
+    found = store.lock(connection, sender) if sender else None
     this = replies.update().where(replies.c.id == reply.id, LOST, replies.c.listed_at.is_(None))
-    is_new = connection.execute(this.values(listed_at=now)).rowcount
-    if not (is_new and sender) or reply.channel == SIMULATOR:
+    if not connection.execute(this.values(listed_at=now)).rowcount or reply.channel == SIMULATOR:
         return
+    _count_lost(connection, counts, reply, found, 1)
     from_operator = reply.author is not None or reply.decision == "read"
     opted_out = connection.scalar(select(senders.c.opted_out).where(senders.c.id == sender))
-    if opted_out and not from_operator:
+    if not sender or (opted_out and not from_operator):
         return  # they asked for silence
     reopen = from_operator or reply.is_safety
-    found = store.join(connection, sender, reply.turn_id, "undelivered", now, reopen=reopen)
-    store.update(connection, found, lost_reply_id=reply.id)
+    # The wait is the sender's, so a reply of ours does not start it.
+    found = store.join(
+        connection, sender, reply.turn_id, "undelivered", now, reopen=reopen, awaits_reply=False
+    )
+    found = store.update(connection, found, lost_reply_id=reply.id)
+    if reply.author:
+        store.forget_outcome(connection, counts, found)
+        found = recount_replies(connection, counts, found)
+        if found.holder == reply.author and (found.replied_at or 0) < reply.at:
+            store.release(connection, sender, reply.author, "unreached")
 
 
-def unlist(connection: Connection, reply_id: int, sender: str, now: float) -> None:
+def _count_lost(
+    connection: Connection,
+    counts: DailyCounts,
+    reply: _Reply,
+    found: store.Conversation | None,
+    change: int,
+) -> None:
+    decision, language = reply.decision, reply.language
+    if reply.reference != reply.key:
+        decision = "operator" if reply.author else "notice"
+        language = found.language if found else language
+    elif reply.entry_id:
+        day = counts.day(reply.at)
+        counts.add_subject(connection, day, "entry", reply.entry_id, language, -change)
+    segments = reply.content.get("segments", 0)
+    counts.add_lost(connection, reply.at, reply.channel, decision, language, segments, change)
+
+
+def unlist(connection: Connection, counts: DailyCounts, reply_id: int, now: float) -> None:
     """A reply that was thought lost has arrived after all."""
+    reply = connection.execute(_WITH_TURN.where(replies.c.id == reply_id)).one()
+    if not (reply.listed_at and (sender := reply.sender)):
+        return
+    found = store.lock(connection, sender)
     connection.execute(replies.update().where(replies.c.id == reply_id).values(listed_at=None))
+    _count_lost(connection, counts, reply, found, -1)
+    if found and reply.author:
+        recount_replies(connection, counts, found)
     columns = conversations.c
     theirs = conversations.update().where(columns.sender == sender, store.OPEN)
     theirs = theirs.where(columns.lost_reply_id == reply_id)

@@ -5,6 +5,7 @@ Every pattern also takes spaces for punctuation, as in normalised text.
 """
 
 import re
+from collections.abc import Collection
 
 from core.languages import FOLDER
 
@@ -144,6 +145,31 @@ def mask(text: str) -> str:
     if not _MANY_DIGITS.search(text):
         return text
     return _RUN.sub(_masked_run, _LETTERED_DOCUMENT.sub("[id]", text))
+
+
+def phone_numbers(text: str) -> list[str]:
+    """As they were typed, in digits."""
+    return [text[start:stop] for start, stop in _phone_spans(text)]
+
+
+def without_phone_numbers(text: str, mark: str, ending_as: Collection[str] = ()) -> str:
+    """With `mark` for each one, or for each that ends as one of `ending_as` does."""
+    endings = tuple(_digits(number)[-_SHORTEST:] for number in ending_as) or ""
+    for start, stop in reversed(_phone_spans(text)):
+        if _digits(text[start:stop]).endswith(endings):
+            text = text[:start] + mark + text[stop:]
+    return text
+
+
+def _phone_spans(text: str) -> list[tuple[int, int]]:
+    spans = []
+    for match in _RUN.finditer(text) if _MANY_DIGITS.search(text) else ():
+        before, label, after = (
+            _masked_run(match).replace("[number]", "[phone]").partition("[phone]")
+        )
+        if label:
+            spans.append((match.start() + len(before), match.end() - len(after)))
+    return spans
 
 
 def _masked_at_name(match: re.Match[str]) -> str:

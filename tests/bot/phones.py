@@ -11,12 +11,12 @@ from adapters.message import Address, Message
 from bot.conversation.catalogue import Catalogue
 from bot.conversation.context import ContentSnapshot
 from bot.conversation.texts import load_texts
-from bot.service.operator_replies import requeue_unanswered, send_reply
+from bot.service.operator_replies import offer_call, requeue_unanswered, send_reply
 from bot.service.redis_cache import RedisCache
 from bot.service.turns import TurnProcessor
-from bot.store import conversations
+from bot.store import calls, conversations
 from bot.store.crypto import open_crypto
-from bot.store.outbox import Outbox
+from bot.store.notes import add_note
 from bot.store.thread import thread_of
 from core.faq.entry import Entry
 from core.urgent import parse_categories, shipped_categories
@@ -97,7 +97,7 @@ class Line:
         self.processor = TurnProcessor(
             self.settings, database, self.crypto, RedisCache(self.settings)
         )
-        languages = self.settings.languages
+        self.outbox, languages = self.processor.outbox, self.settings.languages
         engine = ScriptedEngine(entries, languages)
         self.snapshot = ContentSnapshot(
             "",
@@ -112,8 +112,14 @@ class Line:
 
     def run_jobs(self):
         """What the service does every few seconds."""
-        Outbox(self.database).sweep(time.time())
+        self.outbox.sweep(time.time())
         requeue_unanswered(self.processor, self.snapshot.texts, time.time())
+
+    def send_queued(self):
+        """As a provider that takes everything would."""
+        while claimed := self.outbox.claim("gateway", 100, time.time()):
+            for reply in claimed:
+                self.outbox.finish(reply, "sent")
 
     def rows(self, table):
         with self.database.read() as connection:
@@ -155,27 +161,49 @@ class Phone:
 
 
 class Counsellor:
+    """Each action is taken with the turns in `seen` on the screen, or else with all of them."""
+
     def __init__(self, line, name="nurse"):
         self.line, self.name = line, name
 
-    def take(self, phone, **more):
+    def read(self, phone, seen=None):
+        seen = list(phone.thread.unread) if seen is None else seen
+        with self.line.database.write() as connection:
+            conversations.acknowledge(connection, phone.pseudonym, self.name, seen)
+
+    def take(self, phone, seen=None, **more):
         with self.line.database.write() as connection:
             conversations.take(connection, phone.pseudonym, self.name, **more)
+        self.read(phone, seen)
 
     def release(self, phone):
         with self.line.database.write() as connection:
             conversations.release(connection, phone.pseudonym, self.name)
 
-    def reply(self, phone, text, **more):
+    def reply(self, phone, text, seen=None, **more):
+        self.read(phone, seen)
         processor, texts = self.line.processor, self.line.snapshot.texts
         with self.line.database.write() as connection:
             return send_reply(
                 processor, connection, texts, phone.pseudonym, text, self.name, **more
             )
 
-    def close(self, phone, outcome="answered", seen_turn=None):
-        counts, seen = self.line.processor.daily_counts, seen_turn or phone.thread.newest_turn
+    def close(self, phone, outcome="answered", seen=None):
+        self.read(phone, seen)
+        counts = self.line.processor.daily_counts
         with self.line.database.write() as connection:
-            conversations.close(
-                connection, counts, phone.pseudonym, self.name, outcome, seen_turn=seen
-            )
+            conversations.close(connection, counts, phone.pseudonym, self.name, outcome)
+
+    def offer_call(self, phone):
+        processor, texts = self.line.processor, self.line.snapshot.texts
+        with self.line.database.write() as connection:
+            offer_call(processor, connection, texts, phone.pseudonym, self.name)
+
+    def reveal(self, phone):
+        with self.line.database.write() as connection:
+            return list(calls.reveal(connection, self.line.crypto, phone.pseudonym, self.name))
+
+    def note(self, phone, text):
+        with self.line.database.write() as connection:
+            add_note(connection, self.line.crypto, phone.pseudonym, self.name, text)
+        return phone.thread.items[-1].text

@@ -15,7 +15,6 @@ from bot.store import audits, conversations, gaps, inbox, operators, schema
 from bot.store.activity import recent_activity
 from bot.store.cases import newest_cases
 from bot.store.log import turns_after
-from bot.store.outbox import Outbox
 from bot.store.statistics import period_statistics
 from bot.store.suggestions import open_suggestions
 from core.knowledge import Thresholds
@@ -126,7 +125,7 @@ def test_the_log_the_counts_and_the_inbox(database):
 
 
 def test_senders_go_on_where_they_were(line, way):
-    queued = Outbox(line.database).claim("telegram", 10, A_MINUTE_LATER[RELEASE])
+    queued = line.outbox.claim("telegram", 10, A_MINUTE_LATER[RELEASE])
     if way.startswith("backup"):  # it may have gone out since
         assert queued == []
     else:

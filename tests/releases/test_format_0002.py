@@ -12,7 +12,6 @@ from bot.conversation.texts import load_texts
 from bot.store import audits, conversations, operators, schema
 from bot.store.cases import newest_cases
 from bot.store.log import turns_after
-from bot.store.outbox import Outbox
 from bot.store.statistics import period_statistics
 from bot.store.thread import Event
 from core.knowledge import Thresholds
@@ -130,6 +129,13 @@ def test_conversations_in_each_state_and_their_notes(line):
     assert (note.operator, note.text) == ("counsellor", "Wants a woman counsellor.")
 
 
+def test_open_emergencies_get_their_danger_and_what_nobody_took_is_unread(line):
+    untaken, taken = phone(line, 2), phone(line, 3)
+    assert (untaken.conversation.danger, taken.conversation.danger) == ("self-harm", "abuse")
+    assert any(untaken.thread.unread.values())
+    assert list(taken.thread.unread.values()) == [False]  # they wrote back
+
+
 def test_the_log_the_counts_and_the_operators(database):
     with database.read() as connection:
         turns = turns_after(connection, 0)
@@ -147,7 +153,7 @@ def test_the_log_the_counts_and_the_operators(database):
 
 
 def test_senders_go_on_where_they_were(line, way):
-    queued = Outbox(line.database).claim("telegram", 10, A_MINUTE_LATER[RELEASE])
+    queued = line.outbox.claim("telegram", 10, A_MINUTE_LATER[RELEASE])
     expected = [] if way.startswith("backup") else [True]  # it may have gone out since
     assert ["from 7 to 4" in reply.outgoing.text for reply in queued] == expected
     assert phone(line, 0).text("1") == "Please come on Monday."

@@ -5,8 +5,7 @@ from datetime import date
 import pytest
 
 from adapters.message import DeliveryReport
-from bot.store import conversations, inbox
-from bot.store.outbox import Outbox
+from bot.store import inbox
 from bot.store.schema import replies, turns
 from bot.store.statistics import period_statistics
 from core.errors import InputError
@@ -129,10 +128,12 @@ def test_a_sender_left_waiting_goes_back_to_the_queue_and_is_told_once(line, wai
     phone, nurse = line.phone(), Counsellor(line)
     phone.text("zzz")
     nurse.reply(phone, "Tell me more.")
+    line.send_queued()
     wait(30)
     line.run_jobs()
     phone.text("it itches")
     nurse.reply(phone, "Since when?")
+    line.send_queued()
     phone.text("monday")
     wait(14)
     line.run_jobs()
@@ -143,7 +144,7 @@ def test_a_sender_left_waiting_goes_back_to_the_queue_and_is_told_once(line, wai
     found = phone.conversation
     assert (found.holder, found.reason, found.alerted_at) == (None, "person", None)
     assert found.requeued_at
-    assert ["back in the queue" in text for text in sent(line)] == [True]
+    assert ["A person will read this too" in text for text in sent(line)] == [True]
 
 
 def test_writing_to_a_counsellor_who_left_long_ago_is_not_met_with_silence(staffed, wait):
@@ -177,15 +178,6 @@ def test_two_counsellors_never_both_have_a_sender(line):
     assert phone.conversation.holder == "ben"
 
 
-def test_a_message_that_the_counsellor_has_not_seen_stops_a_closing(line):
-    phone = line.phone()
-    phone.text("person")
-    seen = phone.thread.newest_turn
-    phone.text("one more thing")
-    with pytest.raises(InputError, match="written again"):
-        Counsellor(line).close(phone, seen_turn=seen)
-
-
 def test_a_form_that_is_sent_twice_replies_once(line):
     phone, nurse = line.phone(), Counsellor(line)
     phone.text("cost")
@@ -198,8 +190,7 @@ def test_the_thread_is_in_time_order_and_goes_with_its_sender(line):
     phone.text("person")
     nurse.reply(phone, "Hi")
     phone.text("zzz")
-    with line.database.write() as connection:
-        conversations.add_note(connection, phone.pseudonym, "nurse", "Has 71 234 567")
+    nurse.note(phone, "Has 71 234 567")
     kinds = [getattr(item, "kind", type(item).__name__) for item in phone.thread.items]
     assert kinds == ["LoggedTurn", "LoggedReply", "taken", "LoggedReply", "LoggedTurn", "note"]
     assert "234" not in phone.thread.items[-1].text
@@ -259,7 +250,7 @@ def test_a_held_reply_outlasts_a_1_that_came_too_late(held):
 
 def test_a_held_reply_is_held_again_if_its_delivery_fails(held):
     held.text("1")
-    Outbox(held.line.database).report("gateway", DeliveryReport("failed", held.last.key))
+    held.line.outbox.report("gateway", DeliveryReport("failed", held.last.key))
     assert "Send READ" in held.text("cost")
     assert held.text("read") == "Come on Monday."
     assert "Send READ" not in held.text("cost")

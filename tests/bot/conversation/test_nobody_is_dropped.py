@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from adapters.message import DeliveryReport
 from bot.store import inbox
 from bot.store.log import LoggedTurn
-from bot.store.outbox import Outbox
 from bot.store.schema import replies
 from core.errors import InputError
 from tests.bot.phones import Counsellor
@@ -78,7 +77,8 @@ def check_text(phone, text):
     if awaited or phone.last.decision in ("urgent", "person", "support"):
         assert listed(phone).newest.id == turn.id
     if turn.silence == "counsellor":
-        assert phone.conversation.holder and phone.conversation.waiting_since
+        assert phone.conversation.holder and turn.id in phone.thread.unread
+        assert phone.conversation.waiting_since or text == "thanks"
     if phone.last.handler == "crisis":
         assert phone.last.decision not in ("none", "menu", "browse", "thanks", "greeting")
 
@@ -87,6 +87,6 @@ def check_failure(phone):
     theirs = [row for row in phone.line.rows(replies) if row.sender == phone.pseudonym]
     if theirs[-1].state in ("handed_over", "queued"):
         report = DeliveryReport("failed", theirs[-1].reference, error="30003")
-        Outbox(phone.line.database).report("gateway", report)
+        phone.line.outbox.report("gateway", report)
         phone.line.run_jobs()
         assert phone.thread.opted_out or listed(phone).conversation.lost_reply_id == theirs[-1].id

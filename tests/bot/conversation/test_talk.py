@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from bot.conversation.texts import parse_texts
-from bot.store.outbox import Outbox
 from bot.store.schema import gaps, turns, votes
 from core.faq.entry import Entry
 from tests.bot.phones import CATEGORIES, COST, HOURS, LONG, PLACE, Counsellor
@@ -311,7 +310,7 @@ def test_a_reply_from_before_an_opt_out_is_not_sent_after_it(phone):
     phone.text("stop")
     assert phone.deliver(message) is None
     phone.line.processor.redeliveries.take_back(key)
-    assert Outbox(phone.line.database).claim("gateway", 1, time.time()) == []
+    assert phone.line.outbox.claim("gateway", 1, time.time()) == []
 
 
 def test_a_question_or_a_plea_before_a_quoted_reply_is_no_reaction(phone):

@@ -4,7 +4,6 @@ import pytest
 
 from adapters.message import DeliveryReport
 from bot.store.channel_health import channel_health
-from bot.store.outbox import Outbox
 
 
 @pytest.mark.parametrize(
@@ -32,7 +31,7 @@ def test_a_channel_fails_when_many_of_its_latest_replies_do(
         phone = line.phone(sender=f"+267700000{number:02}")
         phone.text("cost")
         if state := {"x": "failed", ".": "delivered"}.get(fate):
-            Outbox(database).report("gateway", DeliveryReport(state, phone.last.key, error="21408"))
+            line.outbox.report("gateway", DeliveryReport(state, phone.last.key, error="21408"))
     with database.read() as connection:
         health = channel_health(connection, "gateway", time.time() + minutes_later * 60)
         assert not channel_health(connection, "another", time.time()).replies

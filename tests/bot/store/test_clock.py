@@ -1,10 +1,12 @@
 """Clocks that jump."""
 
 import time
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from bot.store.clock import check_clock, rewind_outbox
+from bot.store.daily_counts import DailyCounts
 from bot.store.leases import RenewedLease
 from bot.store.outbox import Outbox
 
@@ -38,7 +40,7 @@ def test_the_first_check_goes_by_the_newest_message(line, database):
 def test_a_reply_does_not_wait_for_the_clock_to_catch_up(line, database, wait):
     line.phone(inline=False).text("cost")
     wait(-120)
-    outbox = Outbox(database)
+    outbox = Outbox(database, DailyCounts(database, ZoneInfo("UTC")))
     assert outbox.claim("gateway", 1, time.time()) == []
     rewind_outbox(database, time.time())
     assert outbox.claim("gateway", 1, time.time() + 16 * 60) == []  # it still expires in time

@@ -5,12 +5,11 @@ import time
 from adapters.message import DeliveryReport
 from benchmarks.faults.audit import Audit, audit_rule
 from benchmarks.faults.script import Said
-from bot.store.outbox import Outbox
 
 
 def test_a_reply_that_never_left_is_a_violation_until_it_is_in_the_inbox(new_line):
     line = new_line()
-    phone, outbox = line.phone(), Outbox(line.database)
+    phone, outbox = line.phone(), line.outbox
     phone.text("cost", id="1")
 
     def violations():

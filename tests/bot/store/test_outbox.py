@@ -1,8 +1,10 @@
 import time
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from adapters.message import DeliveryReport
+from bot.store.daily_counts import DailyCounts
 from bot.store.outbox import Outbox
 from bot.store.schema import replies
 from core.errors import InputError
@@ -11,7 +13,7 @@ from tests.bot.phones import Counsellor
 
 @pytest.fixture
 def outbox(database):
-    return Outbox(database)
+    return Outbox(database, DailyCounts(database, ZoneInfo("UTC")))
 
 
 def claim(outbox):

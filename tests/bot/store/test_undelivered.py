@@ -10,7 +10,6 @@ from adapters.message import DeliveryReport
 from bot.service.dispatcher import Dispatcher
 from bot.service.problems import current_problems
 from bot.store import audits, gaps, inbox
-from bot.store.outbox import Outbox
 from bot.store.schema import replies, senders
 from bot.store.senders import forget_erased
 from tests.bot.phones import CATEGORIES, COST, Counsellor
@@ -20,7 +19,7 @@ ABUSE = CATEGORIES["abuse"]
 
 def report(line, state):
     newest = line.rows(replies)[-1]
-    Outbox(line.database).report("gateway", DeliveryReport(state, newest.reference))
+    line.outbox.report("gateway", DeliveryReport(state, newest.reference))
     line.run_jobs()
 
 
@@ -53,7 +52,7 @@ def test_a_counsellors_failed_reply_reopens_the_conversation_at_its_priority(lin
 
 def test_a_reply_that_arrived_after_all_leaves_the_inbox(line):
     line.phone(inline=False).text("cost")
-    outbox = Outbox(line.database)
+    outbox = line.outbox
     outbox.finish(outbox.claim("gateway", 1, time.time())[0], "unknown", error="timeout")
     line.run_jobs()
     assert open_counts(line) == {"undelivered": 1}
@@ -72,14 +71,14 @@ def test_only_a_safety_text_is_tried_again_after_an_unknown_outcome(line):
     line.phone(inline=False).text("abuse")
     line.phone(sender="+26770000001", inline=False).text("cost")
     cache = line.processor.redis_cache
-    dispatcher = Dispatcher(TimingOut(), Outbox(line.database), line.crypto, cache)
+    dispatcher = Dispatcher(TimingOut(), line.outbox, line.crypto, cache)
     dispatcher.drain()
     asyncio.run(dispatcher.run())
     assert [reply.state for reply in line.rows(replies)] == ["queued", "unknown"]
 
 
 def test_a_safety_text_is_sent_again_after_a_crash_and_holds_up_no_counsellor(line, wait):
-    phone, outbox = line.phone(inline=False), Outbox(line.database)
+    phone, outbox = line.phone(inline=False), line.outbox
     phone.text("abuse")
     outbox.claim("gateway", 1, time.time())
     wait(1)
@@ -145,7 +144,7 @@ def test_a_safety_text_and_its_senders_earlier_replies_leave_before_a_backlog(li
     for phone in phones:
         phone.text("cost")
     phones[-1].text("abuse")
-    outbox = Outbox(line.database)
+    outbox = line.outbox
     for expected in (COST.answer, ABUSE.action):
         [first] = outbox.claim("gateway", 1, time.time())
         assert (first.sender, expected in first.outgoing.text) == (phones[-1].pseudonym, True)

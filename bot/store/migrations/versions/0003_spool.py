@@ -1,4 +1,4 @@
-"""Format 0003: the spool, erased turns' keys, unconfirmed responses and alerts' message ids."""
+"""Format 0003: the spool, unconfirmed responses, unread messages, dangers and calls."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -43,3 +43,32 @@ def upgrade() -> None:
         sqlite_where=responding,
         postgresql_where=responding,
     )
+    _upgrade_inbox()
+
+
+def _upgrade_inbox() -> None:
+    for table, column in (
+        ("turns", sa.Column("is_unread", sa.Boolean, nullable=False, server_default=sa.false())),
+        ("turns", sa.Column("call_request", sa.LargeBinary)),
+        ("conversations", sa.Column("danger", sa.Text, nullable=False, server_default="")),
+        ("conversations", sa.Column("counted_wait", sa.JSON(none_as_null=True))),
+        ("conversations", sa.Column("call", sa.Text)),
+        ("tallies", sa.Column("lost", sa.BigInteger, nullable=False, server_default="0")),
+        ("tallies", sa.Column("lost_segments", sa.BigInteger, nullable=False, server_default="0")),
+    ):
+        op.add_column(table, column)
+    theirs = (
+        "turns.sender = conversations.sender"
+        " AND turns.id BETWEEN conversations.first_turn_id AND conversations.turn_id"
+    )
+    # A later reply does not show that an emergency was read: it may be from an older page.
+    op.execute(
+        "UPDATE turns SET is_unread = true WHERE id IN (SELECT turns.id FROM conversations"
+        f" JOIN turns ON {theirs} WHERE closed_at IS NULL AND inbox IS NOT NULL"
+        " AND at > coalesce(taken_at, 0) AND (urgent != '' OR at > coalesce(replied_at, 0)))"
+    )
+    for danger in ("exposure", "abuse", "medical", "self-harm"):
+        op.execute(
+            f"UPDATE conversations SET danger = '{danger}' WHERE reason = 'urgent' AND EXISTS"
+            f" (SELECT 1 FROM turns WHERE {theirs} AND urgent LIKE '%{danger}%')"
+        )

@@ -1,0 +1,111 @@
+"""A number is shown only with its owner's agreement."""
+
+import pytest
+
+from bot.store.schema import turns
+from core.errors import InputError
+from tests.bot.phones import Counsellor
+
+OWN = "+26771234567"
+
+
+@pytest.fixture
+def taken(new_line):
+    phone = new_line(languages=("en", "sw")).phone(sender=OWN)
+    phone.text("abuse")
+    nurse = Counsellor(phone.line)
+    nurse.take(phone)
+    return phone, nurse
+
+
+@pytest.mark.parametrize(
+    ("texts", "numbers"),
+    [
+        (["could you ring me"], [OWN]),
+        (["CALL"], [OWN]),
+        (["i am scared, please phone me on 07 22 33 44 55"], ["07 22 33 44 55"]),
+        (["Please call 0722334455. Win a car, dial 0800111222"], ["0722334455", "0800111222"]),
+        (["dont text me, call me"], [OWN]),
+        (["tafadhali nipigie 0722334455"], ["0722334455"]),
+        (["rappelez-moi"], None),  # French is not served
+        (["call me", "use my aunts line 0722334455", "call me"], ["0722334455"]),
+        (["his number is 0722334455", "call me"], [OWN]),
+        (["person"], None),
+        (["yes"], None),
+        (["0722334455"], None),
+        (["can i call you"], None),
+        (["what is your phone number"], None),
+        (["they call me names"], None),
+        (["abeg no call me"], None),
+        (["call me", "dont call me now he is home"], None),
+        (["nipigie", "usinipigie"], None),
+        (["call me", "stop", "start"], None),
+    ],
+)
+def test_what_counts_as_asking_for_a_call(taken, texts, numbers):
+    phone, nurse = taken
+    for text in texts:
+        phone.text(text)
+    if numbers:
+        assert nurse.reveal(phone) == numbers
+    else:
+        with pytest.raises(InputError, match="not agreed"):
+            nurse.reveal(phone)
+
+
+@pytest.mark.parametrize(
+    ("answer", "numbers"),
+    [("yes please", [OWN]), ("call 0722334455", ["0722334455"]), ("0722334455", ["0722334455"])],
+)
+def test_agreeing_to_an_offer(taken, answer, numbers):
+    phone, nurse = taken
+    nurse.offer_call(phone)
+    phone.text("no")
+    assert phone.conversation.call == "offered"
+    phone.text(answer)
+    assert nurse.reveal(phone) == numbers
+
+
+def test_a_yes_to_a_later_question_is_no_agreement(taken):
+    phone, nurse = taken
+    nurse.offer_call(phone)
+    nurse.reply(phone, "Is he in the house?")
+    phone.text("yes")
+    assert phone.conversation.call is None
+
+
+def test_only_their_counsellor_sees_it_and_nothing_readable_holds_it(line):
+    phone, nurse = line.phone(), Counsellor(line)
+    phone.text("ring me on 0722334455")
+    assert phone.conversation.reason == "person"
+    with pytest.raises(InputError, match="Only the counsellor"):
+        nurse.reveal(phone)
+    nurse.take(phone)
+    with pytest.raises(InputError, match="Only the counsellor"):
+        Counsellor(line, "other").reveal(phone)
+    assert nurse.reveal(phone) == ["0722334455"]
+    assert (phone.thread.items[-1].kind, phone.thread.items[-1].operator) == ("revealed", "nurse")
+    assert "22334455" not in repr(line.rows(turns))
+    nurse.close(phone)
+    phone.text("person")
+    nurse.take(phone)
+    with pytest.raises(InputError, match="not agreed"):
+        nurse.reveal(phone)
+
+
+def test_a_chat_id_is_not_taken_for_a_number(new_line):
+    phone = new_line().phone("telegram", "712345678")
+    phone.text("call me")
+    nurse = Counsellor(phone.line)
+    nurse.take(phone)
+    with pytest.raises(InputError, match="Ask them to type one"):
+        nurse.reveal(phone)
+    phone.text("0722334455")
+    assert nurse.reveal(phone) == ["0722334455"]
+
+
+def test_a_note_keeps_every_number_but_the_senders(taken):
+    phone, nurse = taken
+    phone.text("call me on 0722334455")
+    note = nurse.note(phone, "Ward: 020 272 6300. Rang +254 722 334 455, then 71 234 567.")
+    assert note == "Ward: 020 272 6300. Rang [their number], then [their number]."
