@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import count
 
-from bot.store.log import QUESTIONS
-from bot.store.statistics import Statistics
+from bot.store.statistics import QUESTION_OUTCOMES, Statistics
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +30,7 @@ def chart_of(counts: Statistics) -> Chart:
         for day in days[start : start + step]:
             total.update(counts.by_day.get(day.isoformat(), {}))
         pieces, top = [], 0
-        for decision in QUESTIONS:
+        for decision in QUESTION_OUTCOMES:
             top += total[decision]
             pieces.append((decision, total[decision], top))
         bars.append(Bar(f"{days[start].day} {days[start]:%b}", pieces))

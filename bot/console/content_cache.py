@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from bot.content.documents import split_name
-from bot.content.languages import language_name
+from bot.content.languages import language_name, text_in
 from bot.content.repository import ContentRepository
 from bot.content.starter import shipped_entries
 from bot.content.upgrades import Baselines, Correction, corrections, read_baselines
@@ -90,6 +90,11 @@ class ContentCache:
         """Of (id, confidence) pairs, the entries that are worth an operator's look."""
         found = (self.entry(key) for key, confidence in matches if confidence >= _PLAUSIBLE)
         return list({entry.id: entry for entry in found if entry}.values())
+
+    def to_send(self, entry: Entry, language: str) -> Entry | None:
+        """Its text in that language, if the helpline has one that is up to date."""
+        text = text_in(self.contents, entry, language) if language in self.languages else None
+        return text if text and not text.outdated else None
 
     def current_id(self, entry_id: str) -> str:
         entry = self.entry(entry_id)

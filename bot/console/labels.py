@@ -35,6 +35,7 @@ DECISIONS = {
     "language": "Chose a language",
     "kept": "Did not erase",
 }
+COUNTED = DECISIONS | {"lost": "Answer did not arrive"}
 SILENCES = {
     "acknowledged": "they were told already",
     "reaction": "it is only a reaction",
@@ -83,8 +84,11 @@ EVENTS = {
     "taken": "Taken by {operator}",
     "released": "Put back by {operator}",
     "requeued": "Back in the inbox, as {operator} did not reply in time",
+    "quiet": "Back in the inbox, as it went quiet with {operator}",
+    "unreached": "Back in the inbox, as the reply from {operator} did not arrive",
     "closed": "Closed by {operator}: {text}",
     "reopened": "Reopened",
+    "revealed": "Number shown to {operator}",
 }
 _WHY_LOST = {
     "never asked for": "They did not ask to read it within a week.",

@@ -5,10 +5,9 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection
 
-from bot.console.labels import CHANNELS, DECISIONS, REASONS
+from bot.console.labels import CHANNELS, COUNTED, REASONS
 from bot.settings import Settings
-from bot.store.log import QUESTIONS
-from bot.store.statistics import Statistics, distinct_senders
+from bot.store.statistics import QUESTION_OUTCOMES, Statistics, distinct_senders
 from core.faq.entry import Entry
 from core.tables.writer import write_table
 
@@ -50,13 +49,15 @@ def report_lines(
         "Messages sent by operators": counts.operator_messages,
         "Mean time to work out a reply (ms)": round(counts.mean_ms or 0, 1),
         "SMS segments sent": counts.segments,
+        "Replies that did not arrive": counts.lost,
+        "Segments of those, which a provider may still bill": counts.lost_segments,
     }
     if settings.segment_cost:
         cost = round(counts.segments * settings.segment_cost, 2)
         totals[f"Estimated SMS cost {settings.currency}".strip()] = cost
     months: Counter[str] = Counter()
     for day, decisions in sorted(counts.by_day.items()):
-        months[day[:7]] += sum(decisions[name] for name in QUESTIONS)
+        months[day[:7]] += sum(decisions[name] for name in QUESTION_OUTCOMES)
     questions = {key: entries[key].question for key in counts.entries if key in entries}
     lines: list[Line] = [("Totals", name, value) for name, value in totals.items()]
     lines += [("Questions by month", month, count) for month, count in months.items()]
@@ -69,7 +70,7 @@ def report_lines(
     for section, counter, names in (
         ("Conversations by outcome", counts.outcomes, {}),
         ("Messages by language", counts.languages, {"": "Not recorded"}),
-        ("Messages by outcome", counts.decisions, DECISIONS),
+        ("Messages by outcome", counts.decisions, COUNTED),
         ("Messages by channel", counts.channels, CHANNELS),
         ("Urgent messages by category", counts.urgent, {}),
         ("Answers by topic", topic_counts(counts, entries), {}),

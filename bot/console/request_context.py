@@ -17,7 +17,7 @@ from bot.console.content_cache import ContentCache
 from bot.console.rendering import ROOT, link, render
 from bot.console.state import Console, Pool
 from bot.store.activity import record
-from bot.store.inbox import count_open, untaken_emergencies
+from bot.store.inbox import NEED_A_PERSON, alarms, count_open
 from bot.store.operators import Operator
 
 Access = Literal["anyone", "operator", "admin"]
@@ -118,13 +118,13 @@ class Fields:
 class Waiting:
     """What every page shows of the inbox."""
 
-    urgent: int = 0  # that nobody has taken
+    urgent: int = 0  # that nobody has taken, or that hold an unread emergency
     newest_urgent: float = 0
     by_reason: Counter[str] = field(default_factory=Counter)
 
     @property
     def total(self) -> int:
-        return self.by_reason["urgent"] + self.by_reason["person"]
+        return sum(self.by_reason[reason] for reason in NEED_A_PERSON)
 
 
 @dataclass
@@ -182,7 +182,7 @@ class RequestContext:
         waiting = Waiting()
         if self.operator is not NOBODY:
             with self.database.read() as connection:
-                waiting = Waiting(*untaken_emergencies(connection), count_open(connection))
+                waiting = Waiting(*alarms(connection), count_open(connection))
         flash = "" if self.is_poll else unquote(self.request.cookies.get(_FLASH_COOKIE, ""))
         response = self.part(template, waiting=waiting, flash=flash, **values)
         if flash:

@@ -12,6 +12,7 @@ from bot.content.languages import with_text
 from bot.content.publishing import publish_merged
 from bot.store.cases import add_cases
 from bot.store.gaps import settle
+from bot.store.opening_hours import stored_hours
 from core.errors import InputError
 from core.faq.entry import Entry
 from core.faq.rules import checked, question_key
@@ -107,4 +108,4 @@ def keep_as_cases(
     with ctx.database.write() as connection:
         add_cases(ctx.database, connection, texts, expected, ctx.operator.name)
     # A staffed helpline has promised each of these people a reply, so they stay in the inbox.
-    settle(ctx.database, settles, close=not ctx.settings.staffed)
+    settle(ctx.database, settles, close=not (ctx.settings.staffed or stored_hours(ctx.database)))

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.bot.console.clinic import staffed_clinic
+from tests.console_client import ConsoleClient
 from tests.fakes import twilio
 from tests.fakes.server import Fault
 from tests.programs import wait_until
@@ -76,3 +78,18 @@ def test_operators_are_told_when_postgresql_stays_down(start, fake_webhook):
         postgres.start()
         wait_until(lambda: twilio.text(PUBLIC, EMERGENCY).post(botsa.url).status == 200)
         wait_until(lambda: fake_webhook.of_kind("urgent"))
+
+
+def test_the_going_live_list_stays_until_each_step_is_done(tmp_path, index, fake_webhook):
+    settings = fake_webhook.settings | {"BOTSA_EMERGENCY_NUMBER": "999"}
+    with staffed_clinic(tmp_path, settings, index) as botsa:
+        ada = ConsoleClient(botsa.url)
+        overview = ada.sign_in("ada")
+        assert "Going live 1 of 5 done" in overview and "BOTSA_CHILD_NUMBER" in overview
+        overview.press("Send a test alert")
+        wait_until(lambda: "2 of 5 done" in ada.get(""))
+        botsa.run("backup", "copy.db")
+        overview = ada.get("").press("Our country has none")
+        assert "4 of 5 done" in overview
+        overview.follow("Read them").press("Mark as reviewed", name="The clinic's doctor")
+        assert "Going live" not in ada.get("")

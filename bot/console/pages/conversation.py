@@ -2,94 +2,125 @@
 
 import secrets
 import time
+from collections.abc import Mapping
 
 from aiohttp import web
 from sqlalchemy import Connection
 
 from bot.console.request_context import RequestContext, Routes
 from bot.conversation.session import LATE_SECONDS
-from bot.service.operator_replies import MAX_REPLY_LENGTH, send_reply
-from bot.store import conversations
+from bot.service.operator_replies import MAX_REPLY_LENGTH, offer_call, send_reply
+from bot.store import calls, conversations
 from bot.store.activity import record
 from bot.store.erasure import erase_rows
 from bot.store.log import LoggedReply, LoggedTurn, turns_by_id
+from bot.store.notes import MAX_NOTE_LENGTH, add_note
 from bot.store.thread import thread_of
 from core.errors import InputError
 
 routes = Routes()
-_SENT = {
-    "queued": "Your reply is on its way.",
-    "held": "Your reply is held until they ask to read it.",
-    "repeated": "That reply was sent already, so it was not sent again.",
+_WARNING_SECONDS = 180  # before a counsellor loses a conversation
+_RECORDED = {
+    "take": "Took",
+    "read": "Acknowledged",
+    "release": "Put back",
+    "note": "Left a note on",
+    "close": "Closed",
+    "reopen": "Reopened",
+    "send": "Replied to",
+    "offer": "Offered a call after",
+    "reveal": "Revealed the number behind",
 }
 
 
 @routes.get("/turns/{number}")
 def show(ctx: RequestContext) -> web.Response:
+    return _page(ctx, {})
+
+
+def _page(ctx: RequestContext, numbers: Mapping[str, str]) -> web.Response:
     with ctx.database.snapshot() as connection:
         turn, before = _turn(connection, ctx.number), ctx.query.number("before")
         thread = thread_of(connection, turn.sender, before=before) if turn.sender else None
     items = thread.items if thread else [turn, *turn.replies]
-    turns = [item for item in items if isinstance(item, LoggedTurn)]
+    turns = {item.id for item in items if isinstance(item, LoggedTurn)}
     replies = {item.id: item for item in items if isinstance(item, LoggedReply)}
-    conversation = thread and thread.conversation
+    conversation = thread.conversation if thread else None
+    patience = ctx.settings.counsellor_minutes * 60
+    left = conversation and conversation.seconds_left(time.time(), patience)
     return ctx.page(
         "conversation.html",
         turn=turn,
         thread=thread,
         items=items,
-        is_turn_shown=turn in turns,
+        is_turn_shown=turn.id in turns,
+        unread_elsewhere=[one for one in thread.unread if one not in turns] if thread else [],
         conversation=conversation,
+        language=(conversation and conversation.language) or turn.language,
         lost_reply=replies.get(conversation.lost_reply_id or 0) if conversation else None,
         suggested=ctx.content.plausible(turn.matches[:3]),
         is_late=thread and time.time() - thread.last_wrote_at > LATE_SECONDS,
+        seconds_left=left if left and left < min(_WARNING_SECONDS, patience / 2) else None,
+        numbers=numbers,
         token=secrets.token_hex(8),
         outcomes=conversations.OUTCOMES,
         longest=MAX_REPLY_LENGTH,
-        longest_note=conversations.MAX_NOTE_LENGTH,
+        longest_note=MAX_NOTE_LENGTH,
     )
 
 
 @routes.post("/turns/{number}", "operator")
 def act(ctx: RequestContext) -> web.Response:
     form, me, here = ctx.form, ctx.operator.name, f"/turns/{ctx.number}"
+    processor, texts = ctx.worker.processor, ctx.worker.reloader.current.texts
     action, _, detail = form["action"].partition(":")
+    if action not in _RECORDED:
+        raise InputError("Choose what to do with the conversation.")
+    # Apart from the rest, so that what was read stays read if the rest is refused.
     with ctx.database.write() as connection:
-        sender = _sender(connection, ctx.number)
+        sender, seen = _sender(connection, ctx.number), form.numbers("seen")
+        if action in ("take", "read"):
+            conversations.take(connection, sender, me, from_operator=detail or None)
+        if action in ("take", "read", "send", "offer", "close"):
+            conversations.acknowledge(connection, sender, me, seen)
+    is_closing = action == "close" or (action == "send" and detail == "close")
+    sent, numbers = "", None
+    with ctx.database.write() as connection:
         match action:
-            case "take":
-                conversations.take(connection, sender, me, from_operator=detail or None)
-                done, flash, onward = "Took", "", here
             case "release":
                 conversations.release(connection, sender, me)
-                done, flash, onward = "Put back", "It is back in the inbox.", "/inbox"
-            case "note":
-                conversations.add_note(connection, sender, me, form["note"])
-                done, flash, onward = "Left a note on", "", here
-            case "close":
-                _close(ctx, connection, sender, detail)
-                done, flash, onward = "Closed", "Closed. The bot answers them again.", "/inbox"
+            case "reopen":
+                conversations.reopen(connection, processor.daily_counts, sender, me)
             case "send":
-                processor, texts = ctx.worker.processor, ctx.worker.reloader.current.texts
-                sent = send_reply(
-                    processor, connection, texts, sender, form["text"], me, token=form["token"]
-                )
-                if sent == "repeated":
-                    return ctx.go(here, _SENT[sent])
-                if detail:
-                    _close(ctx, connection, sender, "referred" if form["referred"] else "answered")
-                done, flash, onward = "Replied to", _SENT[sent], "/inbox" if detail else here
-            case _:
-                raise InputError("Choose what to do with the conversation.")
-        record(connection, me, done, ctx.number)
-    if action == "take" and form["text"]:
-        return show(ctx)  # a redirect would drop the reply that is being typed
-    return ctx.go(onward, flash)
+                text, token = form["text"], form["token"]
+                sent = send_reply(processor, connection, texts, sender, text, me, token=token)
+                detail = "referred" if form["referred"] else "answered"
+            case "offer":
+                sent = offer_call(processor, connection, texts, sender, me, token=form["token"])
+            case "reveal":
+                numbers = calls.reveal(connection, ctx.worker.crypto, sender, me)
+        if sent == "repeated":
+            return ctx.go(here, "That was sent already, so it was not sent again.")
+        is_leaving = is_closing or action == "release"
+        if action == "note" or (is_leaving and form["note"].strip()):
+            add_note(connection, ctx.worker.crypto, sender, me, form["note"])
+        if is_closing:
+            conversations.close(connection, processor.daily_counts, sender, me, detail)
+        record(connection, me, _RECORDED[action], ctx.number)
+    if numbers:
+        return _page(ctx, numbers)  # once, and in no address or cookie
+    # Nothing says that a reply is on its way: its bubble shows how it stands.
+    held = "Your reply is held until they ask to read it." if sent == "held" else ""
+    if is_leaving or action == "reopen":
+        return ctx.go("/inbox", held, closed=is_closing and ctx.number)
+    return ctx.go(here, held)
 
 
-def _close(ctx: RequestContext, connection: Connection, sender: str, outcome: str) -> None:
-    counts, seen = ctx.worker.processor.daily_counts, ctx.form.number("seen")
-    conversations.close(connection, counts, sender, ctx.operator.name, outcome, seen_turn=seen)
+@routes.post("/turns/{number}/typing", "operator")
+def typing(ctx: RequestContext) -> web.Response:
+    with ctx.database.write() as connection:
+        conversations.keep(connection, _sender(connection, ctx.number), ctx.operator.name)
+    return web.Response(status=204)
 
 
 @routes.post("/turns/{number}/erase")

@@ -4,8 +4,16 @@ from aiohttp import web
 
 from bot.console.rendering import counted
 from bot.console.request_context import RequestContext, Routes
-from bot.store.conversations import REASONS
-from bot.store.inbox import CLOSABLE_IN_BULK, close_all, count_open, list_open, taken_by
+from bot.store.conversations import REASONS, latest
+from bot.store.inbox import (
+    CLOSABLE_IN_BULK,
+    close_all,
+    count_open,
+    list_open,
+    open_languages,
+    taken_by,
+)
+from bot.store.log import turns_by_id
 
 routes = Routes()
 _PAGE = 25
@@ -25,6 +33,10 @@ def inbox(ctx: RequestContext) -> web.Response:
             if totals[reason]
         }
         mine = [] if only else taken_by(connection, ctx.operator.name)
+        spoken = open_languages(connection)
+        number = ctx.query.number("closed")
+        closed = turns_by_id(connection, [number]).get(number)
+        its = latest(connection, closed.sender) if closed and closed.sender else None
     return ctx.page(
         "inbox.html",
         only=only,
@@ -32,6 +44,8 @@ def inbox(ctx: RequestContext) -> web.Response:
         listed=listed,
         mine=mine,
         skip=skip,
+        spoken=spoken,
+        closed=closed if its and not its.is_open else None,
         closable=() if language else CLOSABLE_IN_BULK,
     )
 

@@ -7,7 +7,7 @@ from aiohttp import web
 from bot.console.request_context import RequestContext, Routes
 from bot.store.log import Search, search
 from bot.store.schema import SIMULATOR
-from bot.store.statistics import last_heard
+from bot.store.statistics import languages_heard, last_heard
 
 routes = Routes()
 _PAGE = 50
@@ -36,10 +36,12 @@ def log(ctx: RequestContext) -> web.Response:
     with ctx.database.read() as connection:
         found = search(connection, wanted, query.number("before"), _PAGE)
         channels = dict.fromkeys([*ctx.worker.adapters, *last_heard(connection), SIMULATOR])
+        spoken = languages_heard(connection)
     return ctx.page(
         "log.html",
         found=found,
         channels=channels,
+        spoken=spoken,
         is_filtered=wanted != Search(),
         # A search that reads far back is too costly to repeat every few seconds.
         is_live=not (query["before"] or wanted.text or wanted.end or found.reached),

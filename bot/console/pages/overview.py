@@ -8,9 +8,14 @@ from aiohttp import web
 from bot.console.chart import chart_of
 from bot.console.report import merge_former_ids, report_file, report_lines, topic_counts
 from bot.console.request_context import RequestContext, Routes
-from bot.service.alerts import has_alert_target
+from bot.service.going_live import WAIVERS, going_live
+from bot.store.alerts import Alert, raise_alert
+from bot.store.opening_hours import stored_hours
+from bot.store.outbox import outbox_backlog
+from bot.store.setup_steps import mark_done
 from bot.store.statistics import (
     Statistics,
+    languages_heard,
     last_heard,
     period_statistics,
     undelivered,
@@ -30,7 +35,9 @@ def overview(ctx: RequestContext) -> web.Response:
     with ctx.database.read() as connection:
         heard, lost = last_heard(connection), undelivered(connection, now - _DAY)
         urgent_wait = usual_urgent_wait(connection, now - days * _DAY)
-    daily_counts = ctx.worker.processor.daily_counts
+        backlog, spoken = outbox_backlog(connection), languages_heard(connection)
+    daily_counts, hours = ctx.worker.processor.daily_counts, stored_hours(ctx.database)
+    unreviewed = list(map(ctx.content.language_name, ctx.content.unreviewed_safety))
     return ctx.page(
         "overview.html",
         periods=PERIODS,
@@ -40,12 +47,28 @@ def overview(ctx: RequestContext) -> web.Response:
         topics=topic_counts(counts, ctx.content.entries),
         channels=list(dict.fromkeys([*ctx.worker.adapters, *heard])),
         heard=heard,
+        spoken=spoken,
         lost=lost,
-        backlog=ctx.worker.outbox.backlog(),
+        backlog=backlog,
         urgent_wait=urgent_wait,
         segments_today=daily_counts.segments_on(daily_counts.day(now)),
-        has_alerts=has_alert_target(ctx.settings),
+        steps=going_live(ctx.settings, ctx.database, ctx.worker.alerter.targets, unreviewed),
+        waivers=WAIVERS,
+        hours=hours,
+        opening=hours and hours.next_opening(now, ctx.settings.timezone),
     )
+
+
+@routes.post("")
+def take_step(ctx: RequestContext) -> web.Response:
+    step = ctx.form["step"]
+    if step in WAIVERS:
+        mark_done(ctx.database, step)
+        ctx.record(f"Going live, {step}: {WAIVERS[step]}")
+        return ctx.go("")
+    raise_alert(ctx.database, Alert("test"), str(time.time()), time.time())
+    ctx.record("Sent a test alert")
+    return ctx.go("", "A test alert goes to each target within a minute. Check that it arrives.")
 
 
 @routes.get("/report.csv", pool="files")

@@ -1,8 +1,10 @@
-// A sound and a notification for each new emergency. Neither holds anything that a sender wrote.
+// A sound and a notification for each new emergency, and each minute until it is read.
+// Neither holds anything that a sender wrote.
 (() => {
   "use strict";
 
-  const HEARD = "botsa alarm"; // shared by tabs, so that each emergency sounds once
+  const HEARD = "botsa alarm"; // shared by tabs, so that only one of them sounds
+  const REPEAT_MS = 60000;
   let audio;
 
   // Browsers allow sound only after a click or a key press.
@@ -32,10 +34,11 @@
 
   function check() {
     const banner = document.querySelector("[data-alarm]");
-    if (!banner || Number(banner.dataset.alarm) <= Number(localStorage.getItem(HEARD))) return;
+    const [heard, at] = (localStorage.getItem(HEARD) ?? "").split(" ").map(Number);
+    if (!banner || (Number(banner.dataset.alarm) <= heard && Math.abs(Date.now() - at) < REPEAT_MS)) return;
     const mayMakeSound = navigator.userActivation?.hasBeenActive ?? true;
     const told = [notify(banner.textContent.trim()), mayMakeSound && beep()];
-    if (told.includes(true)) localStorage.setItem(HEARD, banner.dataset.alarm);
+    if (told.includes(true)) localStorage.setItem(HEARD, `${banner.dataset.alarm} ${Date.now()}`);
   }
 
   addEventListener("pointerup", unlock, { once: true });

@@ -4,6 +4,7 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 const POLL_MS = { soon: 700, usual: 2500, idle: 8000, hidden: 10000 };
+const MOVED_MS = 1200;
 
 // [data-live] regions are replaced by their namesakes in a newer copy of the page.
 
@@ -15,13 +16,25 @@ function isInUse(region) {
   const selection = getSelection();
   return (
     document.querySelector(`[data-pause="${region.id}"]:checked`) ||
-    (!selection.isCollapsed && region.contains(selection.anchorNode)) ||
-    // Rows must not move under a pointer that is about to press one of their buttons.
-    (matchMedia("(hover: hover)").matches && region.querySelector(".rows button:hover"))
+    (!selection.isCollapsed && region.contains(selection.anchorNode))
   );
 }
 
+const rowPlaces = () => new Map(all("[data-row]").map((row) => [row.dataset.row, row.getBoundingClientRect().top]));
+
+// A press on a row that has only just come under the finger was meant for another.
+function holdMovedRows(before) {
+  for (const row of all("[data-row]")) {
+    if (Math.abs(before.get(row.dataset.row) - row.getBoundingClientRect().top) < 4) continue;
+    for (const button of all("button", row)) {
+      button.ariaDisabled = "true";
+      setTimeout(() => (button.ariaDisabled = null), MOVED_MS);
+    }
+  }
+}
+
 function refresh(page) {
+  const places = rowPlaces();
   let isWhole = true;
   for (const fresh of all("[data-live]", page)) {
     const region = document.getElementById(fresh.id);
@@ -33,13 +46,13 @@ function refresh(page) {
     served.set(fresh.id, fresh.innerHTML);
     const whatIs = (control) => [control.href, control.form?.getAttribute("action"), control.value].join();
     const focused = region.contains(document.activeElement) && whatIs(document.activeElement);
-    const wasAtEnd = region.scrollHeight - region.scrollTop - region.clientHeight < 40;
     region.replaceChildren(...fresh.childNodes);
-    if (wasAtEnd) region.scrollTop = region.scrollHeight;
     all("a, button", region).find((one) => whatIs(one) === focused)?.focus({ preventScroll: true });
   }
   const count = /^\(\d+\) /;
   document.title = (page.title.match(count)?.[0] ?? "") + document.title.replace(count, "");
+  holdMovedRows(places);
+  dispatchEvent(new Event("refreshed"));
   return isWhole;
 }
 
@@ -139,7 +152,7 @@ async function sendAndStay(form, button) {
 
 addEventListener("submit", (event) => {
   const [form, question] = [event.target, event.submitter?.dataset.confirm];
-  if (form.ariaBusy || (question && !confirm(question))) return event.preventDefault();
+  if (form.ariaBusy || event.submitter?.ariaDisabled || (question && !confirm(question))) return event.preventDefault();
   form.ariaBusy = "true";
   isUnsaved = false;
   if ("stay" in form.dataset) {
@@ -184,15 +197,7 @@ all("[data-load]").forEach((target) => fill(target, target.dataset.load));
 all("[data-onward]").forEach(searchOnward);
 all(".tabs [aria-current]").forEach((tab) => (tab.parentElement.scrollLeft = tab.offsetLeft - 60));
 showLatest();
-for (const thread of all("[data-newest-last]")) {
-  // It stays at its end while the keyboard or the reply box takes room from it.
-  let height = 0;
-  new ResizeObserver(() => {
-    const wasAtEnd = !height || thread.scrollHeight - thread.scrollTop - height < 40;
-    if (wasAtEnd) thread.scrollTop = thread.scrollHeight;
-    height = thread.clientHeight;
-  }).observe(thread);
-}
+if (document.querySelector("[data-moved]")) holdMovedRows(new Map());
 
 const phone = matchMedia("(max-width: 46rem)");
 all("[data-fold]").forEach((more) => (more.open = !phone.matches));

@@ -1,6 +1,8 @@
 // Keeps what is typed in a form[data-draft="KEY"] in this browser, until the server has taken it.
-//   data-draft-private   on the form: kept for this browser tab only, and not past signing out
+//   data-draft-private   on the form: kept for this browser tab only, and not past signing out.
+//                        Its value is the address of a page, with which it is deleted
 //   data-draft-keep      on the form or a button: sending does not end the draft
+//   data-draft-sends     on a button: sending ends only these fields of the draft
 //   data-draft-ends=KEY  on a form or button: sending ends that other draft
 //   data-draft-unsaved   on the form: the values that it came with were typed too, so all are
 //                        kept. Its value is the address of the form as it is stored
@@ -38,6 +40,20 @@
     sessionStorage.removeItem(key);
   }
 
+  function forgetSent(key, fields) {
+    const draft = fields && JSON.parse(sessionStorage.getItem(key));
+    if (!draft) return forget(key);
+    const left = Object.entries(draft.values).filter(([name]) => !fields.includes(name.split("=")[0]));
+    sessionStorage.setItem(key, JSON.stringify({ ...draft, values: Object.fromEntries(left) }));
+    if (!left.some(([, value]) => value)) forget(key);
+  }
+
+  async function forgetIfErased(key) {
+    const { page } = JSON.parse(sessionStorage.getItem(key));
+    const response = await fetch(page, { headers: { "X-Poll": "none" } }).catch(() => null);
+    if (response?.status === 404) forget(key);
+  }
+
   function save(form) {
     const [key, fields] = [keyOf(form.dataset.draft), fieldsOf(form)];
     // Only what was typed, so that a colleague's change to another field shows when it is restored.
@@ -46,7 +62,7 @@
     const kept = [...typed, ...fields.filter((field) => field.type === "hidden")];
     const values = Object.fromEntries(kept.map((field) => [nameOf(field), valueOf(field)]));
     try {
-      storageOf(form).setItem(key, JSON.stringify({ at: Date.now(), values }));
+      storageOf(form).setItem(key, JSON.stringify({ at: Date.now(), values, page: form.dataset.draftPrivate }));
     } catch {
       announce(form, "This browser has no room to keep what you type. Do not leave this page.");
     }
@@ -64,6 +80,7 @@
       field.closest("details")?.setAttribute("open", "");
       if (!isTick(field)) field.dispatchEvent(new Event("input", { bubbles: true }));
     }
+    if ("draftPrivate" in form.dataset) return;
     const discard = Object.assign(document.createElement("button"), {
       type: "button",
       className: "small",
@@ -87,10 +104,11 @@
 
   // The server answers a form that it has taken with a redirect, and one that it refused with a page.
   const [arrival] = performance.getEntriesByType("navigation");
-  const sent = sessionStorage.getItem(SENDING);
+  const sent = JSON.parse(sessionStorage.getItem(SENDING));
   sessionStorage.removeItem(SENDING);
   if (!owner) return;
-  if (sent && arrival.type === "navigate" && arrival.redirectCount) forget(sent);
+  if (sent && arrival.type === "navigate" && arrival.redirectCount) forgetSent(...sent);
+  draftKeys(sessionStorage).forEach(forgetIfErased);
   for (const key of draftKeys(localStorage)) {
     if (JSON.parse(localStorage.getItem(key)).at < Date.now() - LIFE_MS) forget(key);
   }
@@ -101,8 +119,8 @@
     if (defaultPrevented) return;
     if (form.getAttribute("action")?.endsWith("/sign-out")) draftKeys(sessionStorage).forEach(forget);
     const marks = { ...form.dataset, ...submitter?.dataset };
-    const ended = marks.draftEnds ?? ("draftKeep" in marks ? "" : marks.draft);
-    if (ended) sessionStorage.setItem(SENDING, keyOf(ended));
+    const ended = marks.draftEnds ?? ("draftKeep" in marks && !marks.draftSends ? "" : marks.draft);
+    if (ended) sessionStorage.setItem(SENDING, JSON.stringify([keyOf(ended), marks.draftSends?.split(" ")]));
   });
   for (const form of document.querySelectorAll("form[data-draft]")) {
     restore(form);

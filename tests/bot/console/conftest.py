@@ -18,6 +18,8 @@ from tests.servers import ONE_ENCODER, Botsa, index_apart
 _HASHED = hash_password(PASSWORD)
 _CLEARED = ("turns", "senders", "tallies", "subject_tallies", "cases", "activity", "operators")
 
+_SET_IN_THE_CONSOLE = schema.properties.c.name.regexp_match("^(done: |opening hours)")
+
 
 class Clinic:
     def __init__(self, botsa, fake, database):
@@ -29,6 +31,7 @@ class Clinic:
         with self.database.write() as connection:
             for name in (*_CLEARED, "sign_in_tries"):
                 connection.execute(schema.metadata.tables[name].delete())
+            connection.execute(schema.properties.delete().where(_SET_IN_THE_CONSOLE))
             for name, role in (("ada", "admin"), ("bo", "counsellor")):
                 add_operator(self.database, connection, name, role, _HASHED)
         stored, wanted = self.entries, {entry.id: entry for entry in ENTRIES}

@@ -34,7 +34,7 @@ def test_no_page_or_action_is_open_to_a_stranger(stranger):
 
 
 def test_a_counsellor_can_change_nothing_that_the_bot_says(bo):
-    allowed = CHANGES_NOTHING_SAID | PREVIEWS | {"/sign-in", "/welcome"}
+    allowed = CHANGES_NOTHING_SAID | PREVIEWS | {"/sign-in", "/welcome", "/turns/1/typing"}
     for path in {path_of(route) for route in ROUTES if route.method == "POST"} - allowed:
         assert bo.post(path).status == 403, path
     for path in ("/team", "/audit/labels.csv", "/faq/export.csv"):

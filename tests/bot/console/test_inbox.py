@@ -1,7 +1,11 @@
 import csv
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
+from bot.content.contents import Change
+from core.faq.entry import Entry
 from tests.bot.console.clinic import HOURS, MISS, URGENT
 from tests.fakes.server import Fault
 from tests.programs import wait_until
@@ -73,14 +77,14 @@ def test_of_many_sends_at_once_only_one_goes_out(clinic, ada, bo):
     assert len(written_by_operators(clinic)) == 1
 
 
-def test_a_taken_conversation_must_be_taken_over_and_keeps_the_typed_reply(clinic, ada, bo):
+def test_a_taken_conversation_must_be_taken_over(clinic, ada, bo):
     clinic.text(URGENT)
     stale = ada.get("/inbox")
     bo.get("/inbox").press("Take")
     refused = stale.press("Take")
     assert "bo has taken this conversation" in refused
-    mine = refused.press("Take over", text="Half a sentence")
-    assert "Yours" in mine and "Taken by ada from bo" in mine and "Half a sentence" in mine
+    mine = refused.press("Take over")
+    assert "Yours" in mine and "Taken by ada from bo" in mine
     assert "1 urgent message is waiting" in mine.press("Put back")
 
 
@@ -89,7 +93,7 @@ def test_a_message_that_came_meanwhile_is_not_closed_unread(clinic, bo):
     page = bo.get("/inbox").press("Take")
     clinic.text("one more thing")
     refused = page.press("Send and close", text="Goodbye for now.")
-    assert "They have written again" in refused and "Goodbye for now." in refused
+    assert "Read their new message" in refused and "Goodbye for now." in refused
     assert written_by_operators(clinic) == []
 
 
@@ -184,3 +188,34 @@ def test_the_log_finds_one_senders_messages(clinic, bo):
     short = clinic.rows("turns")[0].sender[:5]
     found = bo.get(f"/log?sender=Sender+{short.upper()}")
     assert "first of mine" in found and "second of mine" in found and "someone else" not in found
+
+
+def test_what_needs_a_look_has_a_tile_a_badge_and_its_languages_name(answering, bo):
+    answering.text("Ich habe seit gestern starke Kopfschmerzen und brauche einen Termin")
+    assert "1 Needs a look" in bo.get("") and "1 waiting" in bo.get("/faq")
+    inbox = bo.get("/inbox")
+    assert "in German" in inbox.follow("German").follow("Ich habe")
+    filtered = inbox.follow("English")
+    assert "hides 1 open conversation" in filtered and "Nobody is waiting" not in filtered
+
+
+def test_an_answer_from_the_faq_comes_in_the_conversations_language(clinic, bo):
+    swahili = Entry("hours", "Kliniki inafunguliwa lini?", "Saa mbili asubuhi.", language="sw")
+    translated = replace(HOURS, translations=(swahili,))
+    clinic.repository.publish([Change("hours", HOURS, translated)], "tests", "Translated")
+    choices = bo.post("/faq/choices", find="clinic", language="sw")
+    assert "Saa mbili asubuhi." in choices and HOURS.answer not in choices
+    assert "Where is the clinic? Not in Swahili" in choices
+
+
+def test_opening_hours_are_set_in_the_console_and_reach_senders(answering, ada, bo):
+    closed = f"{datetime.now(UTC) + timedelta(3):%A}"
+    page = ada.get("").follow("Opening hours")
+    refused = page.press("Save", **{f"{closed} from": "08:00"})
+    assert f"{closed} needs two times" in refused
+    assert "Changed the opening hours" in refused.press("Save", **{f"{closed} to": "17:00"})
+    assert "The desk is closed until" in bo.get("")
+    senders = (f"+2677100{number:04}" for number in range(10_000))
+    wait_until(lambda: f"until {closed} at 08:00" in answering.text("counsellor", next(senders)))
+    assert "promises nobody" in ada.get("/hours").press("Remove the hours").follow("Overview")
+    wait_until(lambda: "until" not in answering.text("counsellor", next(senders)))
