@@ -21,7 +21,7 @@ groups:
         for: 10m
         labels: { severity: critical }
         annotations:
-          summary: An urgent message has waited ten minutes. Take it in the console.
+          summary: An urgent message has waited ten minutes. Take it and read it in the console.
 
       - alert: BotsaTurnsAway
         expr: sum by (channel) (rate(botsa_refusals_total{status="503"}[2m])) > 0
