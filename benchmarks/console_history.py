@@ -126,7 +126,7 @@ def store_history(
                     if rows[table]:
                         connection.execute(table.insert(), rows[table])
         with database.write() as connection:
-            daily_counts = [(*key, n, n * 2, n * 6, now, "en") for key, n in days.items()]
+            daily_counts = [(*key, n, n * 2, n * 6, now, "en", 0, 0) for key, n in days.items()]
             for table, values in (
                 (schema.daily_counts, daily_counts),
                 (

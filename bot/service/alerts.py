@@ -70,7 +70,8 @@ class Alerter:
         ids, repeat = [target.id for target in self.targets], self._settings.alert_minutes * 60
         hours, now = stored_hours(self._database), time.time()
         closed = bool(hours and hours.next_opening(now, self._settings.timezone))
-        for alert in alerts.queue_due_alerts(self._database, ids, now, repeat, is_closed=closed):
+        due = alerts.queue_due_alerts(self._database, ids, now, repeat, is_desk_closed=closed)
+        for alert in due:
             log.warning("alert", kind=alert.kind, count=alert.count)
 
     async def deliver(self, target: Target) -> float:

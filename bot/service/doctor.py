@@ -73,8 +73,8 @@ def _store(settings: Settings, *, live: bool) -> Iterator[Finding]:
         contents = repository.read()
         entries, waiting = contents.entries, corrections(contents, read_baselines(repository))
         urgent = contents.document("urgent")
-        unread = [code for code in contents.languages if not is_reviewed(urgent, code)]
-        steps = going_live(settings, database, [], unread)
+        unreviewed_safety = [code for code in contents.languages if not is_reviewed(urgent, code)]
+        steps = going_live(settings, database, [], unreviewed_safety)
     key = key_file(settings)
     if key.exists() and key.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         yield Finding(False, f"Other users can read the secret key. Run: chmod 600 {key}")

@@ -45,7 +45,6 @@ class Intake:
     ) -> None:
         self._processor, self._reloader = processor, reloader
         self._dispatchers, self._alerter = dispatchers, alerter
-        self._outbox = processor.outbox
         self._spool = Spool(processor.database, processor.crypto)
         self.queue = FairQueue()  # threads of its own, so that the console never holds up a turn
         self._spooling = GroupCommit(self._spool.add, wait_seconds=0.01)
@@ -184,7 +183,7 @@ class Intake:
             if event.state == "failed":
                 log.warning("undelivered", channel=event.channel, code=event.error)
             if not self._alerter.take_report(event):
-                self._outbox.report(event.channel, event)
+                self._processor.outbox.report(event.channel, event)
             metrics.REPORTS.labels(event.channel, event.state).inc()
             return None
         channel, snapshot = event.address.channel, self._reloader.current

@@ -61,8 +61,7 @@ def send_reply(
         if recipient.can_be_sent_to:
             notice = _Recipient(processor, connection, found, None)
             notice.send(texts, notice.worded(texts).say("reply_waiting"))
-    call = None if found.call == "offered" else found.call  # a yes would now answer this reply
-    found = conversations.update(connection, found, lost_reply_id=None, call=call)
+    found = conversations.update(connection, found, lost_reply_id=None, call=found.agreement)
     recount_replies(connection, processor.daily_counts, found)
     return "queued" if is_prompt else "held"
 
@@ -82,6 +81,7 @@ def offer_call(
     sent = send_reply(processor, connection, texts, sender, offer, author, token=token)
     if sent != "repeated":
         forget_calls(connection, sender)
+    if sent == "queued":  # a yes is no answer to an offer that is still held
         conversations.update(connection, found, call="offered")
     return sent
 
@@ -170,7 +170,9 @@ class _Recipient:
         self, outgoing: Outgoing, reference: str, state: Literal["queued", "held"], seconds: float
     ) -> None:
         channel, expires_at = self._address.channel, self.now + seconds
-        reply = NewReply(reference, channel, outgoing, state, expires_at, self._author)
+        reply = NewReply(
+            reference, channel, outgoing, state, expires_at, self._language, self._author
+        )
         add_reply(self._connection, reply, self._turn_id, self._sender, self._row.address, self.now)
         kind = "operator" if self._author else "notice"
         self._processor.daily_counts.add(

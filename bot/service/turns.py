@@ -164,6 +164,7 @@ class TurnProcessor:
             fitted.outgoing,
             "handed_over" if inline else "queued",
             expires_at,
+            outcome.language,
             is_safety=is_safety,
             needs_confirming=inline and channel != SIMULATOR and medium != "local",
         )

@@ -42,13 +42,13 @@ def queue_due_alerts(
     now: float,
     repeat_seconds: float,
     *,
-    is_closed: bool = False,
+    is_desk_closed: bool = False,
 ) -> list[Alert]:
     """Put what is due in each target's queue, in place of any older alert of the same kind.
 
     While the desk is closed, whoever is on call is not woken for a sender who is in no danger.
     """
-    waiting = {"urgent": ALARMING} if is_closed else _WAITING
+    waiting = {"urgent": ALARMING} if is_desk_closed else _WAITING
     told = conversations.c.alerted_at
     is_due = told.is_(None) | ~told.between(now - repeat_seconds, now + LEEWAY_SECONDS)
     anything = [exists().where(which, is_due) for which in waiting.values()]

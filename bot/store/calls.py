@@ -3,7 +3,7 @@
 import re
 import time
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from bot.conversation.calls import CallWish
 from bot.store.conversations import Conversation, add_event, lock, update
@@ -17,9 +17,10 @@ _NUMBER_BY_MEDIUM = {
     **dict.fromkeys(("sms", "whatsapp", "ussd"), r"\+?\d{7,15}"),
     "api": r"(?:tel:\+?|whatsapp:\+?|\+)\d{7,15}",
 }
+_IS_REQUEST = turns.c.call_request.is_not(None)
 
 
-def note_wish(
+def record_answer(
     connection: Connection,
     crypto: Crypto,
     found: Conversation,
@@ -27,16 +28,20 @@ def note_wish(
     text: str,
     wish: CallWish | None,
 ) -> None:
-    """Once a call is offered or agreed, a text with a number says where to ring."""
-    is_yes = wish == "yes" and found.call == "offered"
-    if wish == "asks" or is_yes or (found.call and phone_numbers(text)):
+    """A yes or a bare number counts only where it can answer no other question."""
+    agrees = wish == "asks" or (wish is not None and found.call == "offered")
+    if wish == "number" and found.call == "agreed":
+        agreed_at = select(func.max(turns.c.at)).where(turns.c.sender == found.sender, _IS_REQUEST)
+        agrees = (connection.scalar(agreed_at) or 0) > (found.replied_at or 0)
+    if agrees:
         kept = crypto.encrypt(text.encode())
         connection.execute(turns.update().where(turns.c.id == turn_id).values(call_request=kept))
-        update(connection, found, call="agreed")
+    if agrees or found.call == "offered":
+        update(connection, found, call="agreed" if agrees else None)
 
 
 def forget_calls(connection: Connection, sender: str) -> None:
-    theirs = turns.update().where(turns.c.sender == sender, turns.c.call_request.is_not(None))
+    theirs = turns.update().where(turns.c.sender == sender, _IS_REQUEST)
     connection.execute(theirs.values(call_request=None))
     connection.execute(conversations.update().filter_by(sender=sender).values(call=None))
 
@@ -53,7 +58,9 @@ def reveal(connection: Connection, crypto: Crypto, sender: str, operator: str) -
     # Whoever gives another number may not be safe on this one.
     numbers = numbers or dict.fromkeys(_written_from(connection, crypto, sender), "")
     if not numbers:
-        raise InputError("This channel gives no phone number. Ask them to type one.")
+        raise InputError(
+            "This channel gives no phone number. Press Ask again, so that they type one."
+        )
     add_event(connection, sender, "revealed", time.time(), operator)
     return numbers
 
@@ -66,7 +73,7 @@ def own_numbers(connection: Connection, crypto: Crypto, sender: str) -> list[str
 def _requests(connection: Connection, crypto: Crypto, sender: str, first_turn_id: int) -> list[str]:
     """The newest first."""
     kept = select(turns.c.call_request).where(
-        turns.c.sender == sender, turns.c.id >= first_turn_id, turns.c.call_request.is_not(None)
+        turns.c.sender == sender, turns.c.id >= first_turn_id, _IS_REQUEST
     )
     found = connection.scalars(kept.order_by(turns.c.id.desc()))
     return [crypto.decrypt(one).decode() for one in found]

@@ -25,10 +25,10 @@ OUTCOMES = ("answered", "referred", "no reply")
 EventKind = Literal[
     "taken", "released", "requeued", "quiet", "unreached", "closed", "reopened", "note", "revealed"
 ]
-GRAVITY = {"": 0, "exposure": 1, "abuse": 2, "medical": 3, "self-harm": 4}
-OTHER_GRAVITY = 3  # of a category that an operator added
-_TELLING_LENGTH = 12  # a shorter text says little about its writer's language
-_TELLING_TURNS = 15
+DANGER_RANKS = {"": 0, "exposure": 1, "abuse": 2, "medical": 3, "self-harm": 4}
+OWN_CATEGORY_RANK = 3
+_MIN_VOTING_LENGTH = 12  # a shorter text says little about its writer's language
+_VOTING_TURNS = 15
 
 OPEN = conversations.c.closed_at.is_(None)
 UNTAKEN = OPEN & conversations.c.taken_by.is_(None)
@@ -77,6 +77,11 @@ class Conversation:
         """The sender has written since an operator's last reply."""
         return self.replied_at is not None and self.waiting_since is not None
 
+    @property
+    def agreement(self) -> Literal["agreed"] | None:
+        """`call` without an open offer, for when a "yes" could now mean something else."""
+        return "agreed" if self.call == "agreed" else None
+
     def seconds_left(self, now: float, patience: float) -> float | None:
         """Until its counsellor loses it, if the sender waits or their life may be at risk."""
         is_at_risk = self.reason == "urgent" and self.danger == "self-harm"
@@ -88,8 +93,8 @@ class Conversation:
         return since + patience - now
 
 
-def gravity(category: str) -> int:
-    return GRAVITY.get(category, OTHER_GRAVITY)
+def danger_rank(category: str) -> int:
+    return DANGER_RANKS.get(category, OWN_CATEGORY_RANK)
 
 
 def latest(connection: Connection, sender: str) -> Conversation | None:
@@ -146,12 +151,12 @@ def join(
         "waiting_since": found.waiting_since or waits_from,
         "closed_at": None,  # also if it was closed in bulk just now, which takes no lock
     }
-    if not found.outcome:  # which is counted under its language
+    if not found.outcome:  # An outcome is counted under the language, which must then stay.
         values["language"] = _language(connection, sender, found.first_turn_id, found.language)
     rise = REASONS.index(found.reason) - REASONS.index(reason)
     if rise > 0 or (rise == 0 and is_cause):
         values |= {"queued_at": now, "alerted_at": None}
-        if rise or gravity(danger) >= gravity(found.danger):
+        if rise or danger_rank(danger) >= danger_rank(found.danger):
             values |= {"reason": reason, "reason_turn_id": turn_id, "danger": danger}
     if rise > 0 and reason == "urgent":  # an old question must not put it ahead of others
         values["waiting_since"] = now
@@ -166,8 +171,8 @@ def _language(connection: Connection, sender: str, first_turn_id: int, present: 
     theirs = select(turns.c.language, func.length(turns.c.text)).where(
         turns.c.sender == sender, turns.c.id >= first_turn_id
     )
-    rows = connection.execute(theirs.order_by(turns.c.id.desc()).limit(_TELLING_TURNS)).all()
-    votes = Counter(code for code, length in rows if code and length >= _TELLING_LENGTH)
+    rows = connection.execute(theirs.order_by(turns.c.id.desc()).limit(_VOTING_TURNS)).all()
+    votes = Counter(code for code, length in rows if code and length >= _MIN_VOTING_LENGTH)
     return max([present or rows[0].language, *votes], key=lambda code: votes[code])
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, case, func, select
 
 from bot.store.database import Database
 from bot.store.schema import daily_counts, daily_subject_counts
@@ -19,11 +19,10 @@ class DailyCounts:
             name: daily_counts.c[name] + new.excluded[name]
             for name in ("turns", "segments", "took_ms", "lost", "lost_segments")
         }
+        is_turn = new.excluded.turns > 0
+        last_at = case((is_turn, new.excluded.last_at), else_=daily_counts.c.last_at)
         self._add = new.on_conflict_do_update(
-            index_elements=daily_counts.primary_key, set_={**sums, "last_at": new.excluded.last_at}
-        )
-        self._add_lost = new.on_conflict_do_update(
-            index_elements=daily_counts.primary_key, set_=sums
+            index_elements=daily_counts.primary_key, set_={**sums, "last_at": last_at}
         )
         subject = database.insert(daily_subject_counts)
         self._add_subject = subject.on_conflict_do_update(
@@ -43,26 +42,17 @@ class DailyCounts:
         language: str,
         segments: int,
         took_ms: float = 0,
+        lost: int = 0,
     ) -> None:
-        key = {"day": self.day(at), "channel": channel, "decision": decision, "language": language}
-        counts = {"turns": 1, "segments": segments, "took_ms": took_ms, "last_at": at}
-        connection.execute(self._add, key | counts)
+        """With `lost` at 1 or -1, a reply that was counted is lost, or has arrived after all.
 
-    def add_lost(
-        self,
-        connection: Connection,
-        at: float,
-        channel: str,
-        decision: str,
-        language: str,
-        segments: int,
-        change: int,
-    ) -> None:
-        """A lost reply still counts towards the daily cap, since a provider may bill it."""
+        Its segments still count towards the daily cap, since a provider may bill them.
+        """
         key = {"day": self.day(at), "channel": channel, "decision": decision, "language": language}
-        counts = {"turns": 0, "segments": 0, "took_ms": 0, "last_at": at}
-        lost = {"lost": change, "lost_segments": change * segments}
-        connection.execute(self._add_lost, key | counts | lost)
+        new = 0 if lost else 1
+        counts = {"turns": new, "segments": new * segments, "took_ms": took_ms, "last_at": at}
+        losses = {"lost": lost, "lost_segments": lost * segments}
+        connection.execute(self._add, key | counts | losses)
 
     def add_subject(
         self, connection: Connection, day: str, kind: str, name: str, language: str, count: int = 1

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, case, exists, func, select
 
-from bot.store.conversations import GRAVITY, OPEN, OTHER_GRAVITY, UNTAKEN, Conversation
+from bot.store.conversations import DANGER_RANKS, OPEN, OWN_CATEGORY_RANK, UNTAKEN, Conversation
 from bot.store.database import Database
 from bot.store.log import LoggedTurn, turns_by_id
 from bot.store.schema import conversations, gaps, senders, turns
@@ -57,7 +57,7 @@ def list_open(
     if reason in NEED_A_PERSON:
         order = [
             case((ALARMING if reason == "urgent" else UNTAKEN, 0), else_=1),
-            case(GRAVITY, value=columns.danger, else_=OTHER_GRAVITY).desc(),
+            case(DANGER_RANKS, value=columns.danger, else_=OWN_CATEGORY_RANK).desc(),
             func.coalesce(columns.waiting_since, columns.replied_at, columns.opened_at),
             columns.id,
         ]
@@ -127,8 +127,8 @@ def _in(language: str) -> list[ColumnElement[bool]]:
 
 def _cause(conversation: Conversation, unread: dict[int, bool]) -> int:
     emergencies = [turn for turn, is_emergency in unread.items() if is_emergency]
-    gravest = conversation.reason_turn_id
-    return emergencies[0] if emergencies and gravest not in emergencies else gravest
+    cause = conversation.reason_turn_id
+    return emergencies[0] if emergencies and cause not in emergencies else cause
 
 
 def _with_turns(connection: Connection, found: Sequence[Conversation]) -> list[Listed]:

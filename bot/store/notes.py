@@ -8,7 +8,7 @@ from bot.store.calls import own_numbers
 from bot.store.conversations import add_event, lock
 from bot.store.crypto import Crypto
 from core.errors import InputError
-from core.text.masking import without_phone_numbers
+from core.text.masking import without_number
 
 MAX_NOTE_LENGTH = 2000
 
@@ -19,6 +19,6 @@ def add_note(connection: Connection, crypto: Crypto, sender: str, operator: str,
     if not 0 < len(text) <= MAX_NOTE_LENGTH:
         raise InputError(f"A note has 1 to {MAX_NOTE_LENGTH:,} characters, not {len(text):,}.")
     lock(connection, sender)
-    if theirs := own_numbers(connection, crypto, sender):
-        text = without_phone_numbers(text, "[their number]", theirs)
+    for number in set(own_numbers(connection, crypto, sender)):
+        text = without_number(text, number, "[their number]")
     add_event(connection, sender, "note", time.time(), operator, text)

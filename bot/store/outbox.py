@@ -73,6 +73,7 @@ class NewReply:
     outgoing: Outgoing
     state: Literal["handed_over", "queued", "held", "expired"]
     expires_at: float
+    language: str
     author: str | None = None
     is_safety: bool = False  # better sent twice than never
     needs_confirming: bool = False  # it leaves in a response, which may never be written
@@ -109,6 +110,7 @@ def add_reply(
         "channel": reply.channel,
         "sender": sender,
         "author": reply.author,
+        "language": reply.language,
         "content": OUTGOING.dump_python(reply.outgoing, mode="json"),
         "state": reply.state,
         "error": "arrived too late to answer" if reply.state == "expired" else None,

@@ -152,6 +152,7 @@ replies = Table(
     Column("due_at", Double),
     Column("is_safety", Boolean, nullable=False, server_default=false()),
     Column("listed_at", Double),  # when its loss was put in the inbox
+    Column("language", Text),  # under which it is counted; None from before losses were counted
     Column("responding_since", Double),  # until a response is known to have carried it
     partial_index("replies_responding", "responding_since", where="responding_since IS NOT NULL"),
     partial_index("replies_unlisted", "id", where="error IS NOT NULL AND listed_at IS NULL"),
@@ -187,8 +188,10 @@ conversations = Table(
     Column("closed_at", Double),
     Column("outcome", Text),
     Column("outcome_day", Text),  # the day whose counts hold the outcome
-    Column("danger", Text, nullable=False, server_default=""),  # the gravest category of its reason
-    Column("counted_wait", Body),  # where the counts hold the wait for its first reply
+    Column(
+        "danger", Text, nullable=False, server_default=""
+    ),  # the most dangerous category of its reason
+    Column("counted_wait", Body),  # day, kind, seconds and language of its wait in the counts
     Column("call", Text),  # offered or agreed
     Index("conversations_by_sender", "sender", "id"),
     Index("conversations_by_turn", "turn_id"),

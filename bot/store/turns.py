@@ -106,7 +106,7 @@ class Turns:
             calls.forget_calls(connection, turn.sender)
         elif joined:
             text = _plain(turn.message.text[:MAX_CHARACTERS])
-            calls.note_wish(connection, self._crypto, joined, turn_id, text, outcome.call)
+            calls.record_answer(connection, self._crypto, joined, turn_id, text, outcome.call)
         if outcome.alert:
             hour = str(int(turn.at // 3600))
             period = hour if outcome.alert == "loop" else self._daily_counts.day(turn.at)
@@ -171,7 +171,8 @@ def _file(
 def _danger(outcome: Outcome, reason: Reason) -> str:
     verdict, crisis = outcome.verdict, outcome.session.crisis
     found = verdict and {"urgent": verdict.urgent, "check": verdict.possibly_urgent}.get(reason)
-    return max(found or (), key=conversations.gravity, default=crisis.category if crisis else "")
+    earlier = crisis.category if crisis else ""
+    return max(found or (), key=conversations.danger_rank, default=earlier)
 
 
 def _mark_held_read(connection: Connection, sender: str, now: float) -> None:

@@ -12,9 +12,9 @@ from bot.store.schema import SIMULATOR, conversations, replies, senders, turns
 from bot.store.waits import recount_replies
 
 _BATCH = 200
-_WITH_TURN = select(
-    replies, turns.c.key, turns.c.decision, turns.c.language, turns.c.entry_id
-).join_from(replies, turns)
+_WITH_TURN = select(replies, turns.c.key, turns.c.decision, turns.c.entry_id).join_from(
+    replies, turns
+)
 _UNLISTED = (
     _WITH_TURN.where(LOST, replies.c.listed_at.is_(None)).order_by(replies.c.id).limit(_BATCH)
 )
@@ -28,8 +28,8 @@ def list_lost_replies(database: Database, counts: DailyCounts, now: float) -> No
             lost = connection.execute(_UNLISTED).all()
         if not lost:
             return
-        with database.write() as connection:
-            for reply in lost:
+        for reply in lost:  # each alone, or its locks could deadlock with a turn's
+            with database.write() as connection:
                 _list(connection, counts, reply, now)
 
 
@@ -39,40 +39,38 @@ def _list(connection: Connection, counts: DailyCounts, reply: _Reply, now: float
     this = replies.update().where(replies.c.id == reply.id, LOST, replies.c.listed_at.is_(None))
     if not connection.execute(this.values(listed_at=now)).rowcount or reply.channel == SIMULATOR:
         return
-    _count_lost(connection, counts, reply, found, 1)
+    _count_lost(connection, counts, reply, 1)
     from_operator = reply.author is not None or reply.decision == "read"
     opted_out = connection.scalar(select(senders.c.opted_out).where(senders.c.id == sender))
     if not sender or (opted_out and not from_operator):
-        return  # they asked for silence
-    reopen = from_operator or reply.is_safety
-    # The wait is the sender's, so a reply of ours does not start it.
-    found = store.join(
-        connection, sender, reply.turn_id, "undelivered", now, reopen=reopen, awaits_reply=False
-    )
-    found = store.update(connection, found, lost_reply_id=reply.id)
-    if reply.author:
-        store.forget_outcome(connection, counts, found)
+        return
+    # A loss from before their latest conversation is shown, and changes nothing else in it.
+    is_earlier = found is not None and reply.turn_id < found.first_turn_id
+    if not (found and found.is_open and is_earlier):
+        reopen = (from_operator or reply.is_safety) and not is_earlier
+        # The wait is the sender's, so a reply of ours does not start it.
+        found = store.join(
+            connection, sender, reply.turn_id, "undelivered", now, reopen=reopen, awaits_reply=False
+        )
+    found = store.update(connection, found, lost_reply_id=reply.id, call=found.agreement)
+    if reply.author and not is_earlier:
         found = recount_replies(connection, counts, found)
+        store.forget_outcome(connection, counts, found)
         if found.holder == reply.author and (found.replied_at or 0) < reply.at:
             store.release(connection, sender, reply.author, "unreached")
 
 
-def _count_lost(
-    connection: Connection,
-    counts: DailyCounts,
-    reply: _Reply,
-    found: store.Conversation | None,
-    change: int,
-) -> None:
+def _count_lost(connection: Connection, counts: DailyCounts, reply: _Reply, change: int) -> None:
     decision, language = reply.decision, reply.language
+    if language is None:
+        return
     if reply.reference != reply.key:
         decision = "operator" if reply.author else "notice"
-        language = found.language if found else language
     elif reply.entry_id:
         day = counts.day(reply.at)
         counts.add_subject(connection, day, "entry", reply.entry_id, language, -change)
     segments = reply.content.get("segments", 0)
-    counts.add_lost(connection, reply.at, reply.channel, decision, language, segments, change)
+    counts.add(connection, reply.at, reply.channel, decision, language, segments, lost=change)
 
 
 def unlist(connection: Connection, counts: DailyCounts, reply_id: int, now: float) -> None:
@@ -82,7 +80,7 @@ def unlist(connection: Connection, counts: DailyCounts, reply_id: int, now: floa
         return
     found = store.lock(connection, sender)
     connection.execute(replies.update().where(replies.c.id == reply_id).values(listed_at=None))
-    _count_lost(connection, counts, reply, found, -1)
+    _count_lost(connection, counts, reply, -1)
     if found and reply.author:
         recount_replies(connection, counts, found)
     columns = conversations.c

@@ -14,9 +14,9 @@ def recount_replies(
 ) -> Conversation:
     """After an operator's reply is made, is lost, or turns out to have arrived."""
     theirs = (turns.c.sender == found.sender, turns.c.id >= found.first_turn_id)
-    standing = select(func.max(replies.c.at), func.max(turns.c.id)).join_from(replies, turns)
-    standing = standing.where(*theirs, replies.c.author.is_not(None), ~LOST)
-    replied_at, answered = connection.execute(standing.where(replies.c.at >= found.opened_at)).one()
+    last = select(func.max(replies.c.at), func.max(turns.c.id)).join_from(replies, turns)
+    last = last.where(*theirs, replies.c.author.is_not(None), ~LOST)
+    replied_at, answered = connection.execute(last.where(replies.c.at >= found.opened_at)).one()
     # A reply from an older page is no answer to what came meanwhile.
     unread = list(unread_in(connection, [found.id])[found.id])[:1]
     is_unanswered = (turns.c.id > (answered or 0)) | turns.c.id.in_(unread)

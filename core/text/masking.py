@@ -5,7 +5,6 @@ Every pattern also takes spaces for punctuation, as in normalised text.
 """
 
 import re
-from collections.abc import Collection
 
 from core.languages import FOLDER
 
@@ -152,13 +151,17 @@ def phone_numbers(text: str) -> list[str]:
     return [text[start:stop] for start, stop in _phone_spans(text)]
 
 
-def without_phone_numbers(text: str, mark: str, ending_as: Collection[str] = ()) -> str:
-    """With `mark` for each one, or for each that ends as one of `ending_as` does."""
-    endings = tuple(_digits(number)[-_SHORTEST:] for number in ending_as) or ""
+def without_phone_numbers(text: str, mark: str) -> str:
     for start, stop in reversed(_phone_spans(text)):
-        if _digits(text[start:stop]).endswith(endings):
-            text = text[:start] + mark + text[stop:]
+        text = text[:start] + mark + text[stop:]
     return text
+
+
+def without_number(text: str, number: str, mark: str) -> str:
+    """However it is spaced, and with or without its country code."""
+    gap = "[ ().-]{0,3}"
+    ending = gap.join(_digits(number)[-_SHORTEST:])
+    return re.sub(rf"(?:[+(]{{0,2}}(?<!\d)(?:\d{gap}){{0,7}}?)?{ending}", mark, text)
 
 
 def _phone_spans(text: str) -> list[tuple[int, int]]:

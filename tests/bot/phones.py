@@ -115,11 +115,12 @@ class Line:
         self.outbox.sweep(time.time())
         requeue_unanswered(self.processor, self.snapshot.texts, time.time())
 
-    def send_queued(self):
-        """As a provider that takes everything would."""
+    def send_queued(self, state="sent"):
+        """As a provider that takes everything would, or one that refuses it."""
         while claimed := self.outbox.claim("gateway", 100, time.time()):
             for reply in claimed:
-                self.outbox.finish(reply, "sent")
+                self.outbox.finish(reply, state, error=None if state == "sent" else "30003")
+        self.outbox.sweep(time.time())
 
     def rows(self, table):
         with self.database.read() as connection:

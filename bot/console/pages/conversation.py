@@ -84,6 +84,7 @@ def act(ctx: RequestContext) -> web.Response:
         if action in ("take", "read", "send", "offer", "close"):
             conversations.acknowledge(connection, sender, me, seen)
     is_closing = action == "close" or (action == "send" and detail == "close")
+    outcome = detail if action == "close" else "referred" if form["referred"] else "answered"
     sent, numbers = "", None
     with ctx.database.write() as connection:
         match action:
@@ -94,7 +95,6 @@ def act(ctx: RequestContext) -> web.Response:
             case "send":
                 text, token = form["text"], form["token"]
                 sent = send_reply(processor, connection, texts, sender, text, me, token=token)
-                detail = "referred" if form["referred"] else "answered"
             case "offer":
                 sent = offer_call(processor, connection, texts, sender, me, token=form["token"])
             case "reveal":
@@ -105,7 +105,7 @@ def act(ctx: RequestContext) -> web.Response:
         if action == "note" or (is_leaving and form["note"].strip()):
             add_note(connection, ctx.worker.crypto, sender, me, form["note"])
         if is_closing:
-            conversations.close(connection, processor.daily_counts, sender, me, detail)
+            conversations.close(connection, processor.daily_counts, sender, me, outcome)
         record(connection, me, _RECORDED[action], ctx.number)
     if numbers:
         return _page(ctx, numbers)  # once, and in no address or cookie

@@ -36,7 +36,7 @@ def inbox(ctx: RequestContext) -> web.Response:
         spoken = open_languages(connection)
         number = ctx.query.number("closed")
         closed = turns_by_id(connection, [number]).get(number)
-        its = latest(connection, closed.sender) if closed and closed.sender else None
+        conversation = latest(connection, closed.sender) if closed and closed.sender else None
     return ctx.page(
         "inbox.html",
         only=only,
@@ -45,7 +45,7 @@ def inbox(ctx: RequestContext) -> web.Response:
         mine=mine,
         skip=skip,
         spoken=spoken,
-        closed=closed if its and not its.is_open else None,
+        closed=closed if conversation and not conversation.is_open else None,
         closable=() if language else CLOSABLE_IN_BULK,
     )
 

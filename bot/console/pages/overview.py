@@ -21,6 +21,7 @@ from bot.store.statistics import (
     undelivered,
     usual_urgent_wait,
 )
+from core.errors import InputError
 
 routes = Routes()
 PERIODS = {7: "7 days", 30: "30 days", 90: "90 days", 365: "Year"}
@@ -66,6 +67,8 @@ def take_step(ctx: RequestContext) -> web.Response:
         mark_done(ctx.database, step)
         ctx.record(f"Going live, {step}: {WAIVERS[step]}")
         return ctx.go("")
+    if step != "alert":
+        raise InputError("Choose a step from the list.")
     raise_alert(ctx.database, Alert("test"), str(time.time()), time.time())
     ctx.record("Sent a test alert")
     return ctx.go("", "A test alert goes to each target within a minute. Check that it arrives.")

@@ -40,7 +40,7 @@
     anchor = { place: items().indexOf(item), scrollTop: thread.scrollTop };
   }
 
-  function takeIn(isLoad) {
+  function showNewMessages(isLoad) {
     const fresh = unread().filter((said) => !stateOf(said));
     for (const said of fresh) {
       // An emergency that came while they typed needs its own button.
@@ -92,8 +92,8 @@
 
   const resizing = new ResizeObserver(() => requestAnimationFrame(fitToScreen));
   [thread, document.getElementById("main")].forEach((one) => resizing.observe(one));
-  addEventListener("refreshed", () => (fitToScreen(), takeIn(false)));
+  addEventListener("refreshed", () => (fitToScreen(), showNewMessages(false)));
   fitToScreen();
-  takeIn(true);
+  showNewMessages(true);
   setInterval(look, 300);
 })();

@@ -2,7 +2,7 @@
 //   data-draft-private   on the form: kept for this browser tab only, and not past signing out.
 //                        Its value is the address of a page, with which it is deleted
 //   data-draft-keep      on the form or a button: sending does not end the draft
-//   data-draft-sends     on a button: sending ends only these fields of the draft
+//   data-draft-sends     on the form or a button: sending ends only these fields of the draft
 //   data-draft-ends=KEY  on a form or button: sending ends that other draft
 //   data-draft-unsaved   on the form: the values that it came with were typed too, so all are
 //                        kept. Its value is the address of the form as it is stored
@@ -119,7 +119,7 @@
     if (defaultPrevented) return;
     if (form.getAttribute("action")?.endsWith("/sign-out")) draftKeys(sessionStorage).forEach(forget);
     const marks = { ...form.dataset, ...submitter?.dataset };
-    const ended = marks.draftEnds ?? ("draftKeep" in marks && !marks.draftSends ? "" : marks.draft);
+    const ended = marks.draftEnds ?? ("draftKeep" in marks ? "" : marks.draft);
     if (ended) sessionStorage.setItem(SENDING, JSON.stringify([keyOf(ended), marks.draftSends?.split(" ")]));
   });
   for (const form of document.querySelectorAll("form[data-draft]")) {

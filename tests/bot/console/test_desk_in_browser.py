@@ -139,7 +139,7 @@ def test_a_message_that_was_never_in_view_is_not_closed_over(clinic, desk, size)
     bo.press("Send and close")
     bo.sees("Read their new message first")
     expect(bo.reply).to_have_value("Take care.")
-    assert clinic.fake.sent == []
+    expect(bo.bubble("Take care.")).to_have_count(0)
     bo.shot("refused")
     more = bo.page.locator("#unseen")
     while more.is_visible():
@@ -239,7 +239,7 @@ def test_a_refused_reply_is_shown_as_one(clinic, desk):
     bo.press("Send")
     bo.sees("The reply from bo has not reached them")
     expect(bo.page.locator("#state")).to_be_in_viewport(ratio=1)
-    expect(bo.page.locator("main")).not_to_contain_text("on its way")
+    expect(bo.page.locator("main .notice:visible")).to_have_count(1)
     bo.shot("lost")
     bo.open("/inbox")
     expect(bo.page.locator(".rows li")).to_contain_text(re.compile("Waiting.*did not arrive", re.S))

@@ -28,7 +28,9 @@ def taken(new_line):
         (["dont text me, call me"], [OWN]),
         (["tafadhali nipigie 0722334455"], ["0722334455"]),
         (["rappelez-moi"], None),  # French is not served
-        (["call me", "use my aunts line 0722334455", "call me"], ["0722334455"]),
+        (["call me", "0722334455", "call me"], ["0722334455"]),
+        (["call me", "he threatens me from 0722334455"], [OWN]),
+        (["call me", "my mother is not calling"], [OWN]),
         (["his number is 0722334455", "call me"], [OWN]),
         (["person"], None),
         (["yes"], None),
@@ -60,10 +62,37 @@ def test_what_counts_as_asking_for_a_call(taken, texts, numbers):
 def test_agreeing_to_an_offer(taken, answer, numbers):
     phone, nurse = taken
     nurse.offer_call(phone)
-    phone.text("no")
-    assert phone.conversation.call == "offered"
     phone.text(answer)
     assert nurse.reveal(phone) == numbers
+
+
+@pytest.mark.parametrize("texts", [("no", "yes"), ("no", "0722334455"), ("he is on 0722334455",)])
+def test_only_a_direct_answer_agrees_to_an_offer(taken, texts):
+    phone, nurse = taken
+    nurse.offer_call(phone)
+    for text in texts:
+        phone.text(text)
+    assert phone.conversation.call is None
+
+
+@pytest.mark.parametrize("is_held", [True, False])
+def test_a_yes_to_an_offer_that_never_arrived_is_no_agreement(taken, wait, is_held):
+    phone, nurse = taken
+    wait(90 if is_held else 0)
+    nurse.offer_call(phone)
+    if not is_held:
+        phone.line.send_queued("failed")
+    phone.text("yes")
+    assert phone.conversation.call is None
+
+
+def test_a_number_that_answers_another_question_is_not_the_one_to_ring(taken, wait):
+    phone, nurse = taken
+    phone.text("call me")
+    wait(1)
+    nurse.reply(phone, "Which number does he use?")
+    phone.text("0722334455")
+    assert nurse.reveal(phone) == [OWN]
 
 
 def test_a_yes_to_a_later_question_is_no_agreement(taken):
@@ -98,8 +127,9 @@ def test_a_chat_id_is_not_taken_for_a_number(new_line):
     phone.text("call me")
     nurse = Counsellor(phone.line)
     nurse.take(phone)
-    with pytest.raises(InputError, match="Ask them to type one"):
+    with pytest.raises(InputError, match="they type one"):
         nurse.reveal(phone)
+    nurse.offer_call(phone)
     phone.text("0722334455")
     assert nurse.reveal(phone) == ["0722334455"]
 
@@ -109,3 +139,4 @@ def test_a_note_keeps_every_number_but_the_senders(taken):
     phone.text("call me on 0722334455")
     note = nurse.note(phone, "Ward: 020 272 6300. Rang +254 722 334 455, then 71 234 567.")
     assert note == "Ward: 020 272 6300. Rang [their number], then [their number]."
+    assert nurse.note(phone, "3621400/71234567/3621401") == "3621400/[their number]/3621401"

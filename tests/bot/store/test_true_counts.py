@@ -1,6 +1,7 @@
 """The desk and the report say only what happened."""
 
 import time
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -70,6 +71,31 @@ def test_a_reply_that_arrived_after_all_is_counted_again(line):
     line.outbox.report("gateway", DeliveryReport("delivered", reply.reference))
     assert counts(line) == sent
     assert phone.conversation.waiting_since is None
+
+
+def test_a_late_loss_leaves_a_newer_conversation_with_its_counsellor(line, wait):
+    phone, nurse = line.phone(), Counsellor(line)
+    phone.text("person")
+    nurse.reply(phone, "Hello")
+    [reply] = line.outbox.claim("gateway", 1, time.time())
+    nurse.close(phone)
+    wait(240)
+    phone.text("abuse")
+    nurse.take(phone)
+    before = phone.conversation
+    line.outbox.finish(reply, "failed", error="30003")
+    line.run_jobs()
+    assert phone.conversation == replace(before, lost_reply_id=reply.id)
+
+
+def test_a_loss_is_counted_in_the_language_that_the_reply_was(new_line):
+    line = new_line(languages=("en", "sw"))
+    phone = line.phone()
+    phone.text("person")
+    Counsellor(line).reply(phone, "Hello")
+    phone.text("in-sw nina swali moja")
+    end_send(line, "failed")
+    assert [counts(line, code).operator_messages for code in ("en", "sw")] == [0, 0]
 
 
 def test_the_bots_lost_answer_is_a_question_but_not_an_answer(line):

@@ -50,6 +50,7 @@ def _upgrade_inbox() -> None:
     for table, column in (
         ("turns", sa.Column("is_unread", sa.Boolean, nullable=False, server_default=sa.false())),
         ("turns", sa.Column("call_request", sa.LargeBinary)),
+        ("replies", sa.Column("language", sa.Text)),
         ("conversations", sa.Column("danger", sa.Text, nullable=False, server_default="")),
         ("conversations", sa.Column("counted_wait", sa.JSON(none_as_null=True))),
         ("conversations", sa.Column("call", sa.Text)),
