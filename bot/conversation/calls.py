@@ -1,6 +1,5 @@
 """What a text says about being phoned."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from bot.conversation.texts import Texts
@@ -10,14 +9,20 @@ from core.text.masking import without_phone_numbers
 CallWish = Literal["asks", "refuses", "yes", "number"]  # the last two depend on what came before
 
 
-def call_wish(text: str, understood: Sequence[Texts]) -> CallWish | None:
-    typed, text = text, without_phone_numbers(text, ".")
-    if typed != text and not words(text):
-        return "number"
-    if any(one.intents.has("no_call", text) for one in understood):
+def call_wish(text: str, texts: Texts) -> CallWish | None:
+    """In any language, since a call is offered in the sender's own, served or not."""
+    typed, text, every = text, without_phone_numbers(text, "\n"), texts.in_every_language()
+    said = words(text)
+    if not said:
+        return "number" if typed != text else None
+    if any(one.intents.has("no_call", text) for one in every):
         return "refuses"
-    for one in understood:
-        # An advertisement follows a please-call-me's number.
-        if one.intents.has("call", text) or one.keywords.read(text.partition(".")[0]) == "call":
-            return "asks"
-    return "yes" if any(one.keywords.read(text) == "yes" for one in understood) else None
+    # An advertisement follows a please-call-me's number.
+    opening = "" if "?" in text else text.partition("\n")[0]
+    if any(one.intents.has("call", text) or one.keywords.read(opening) == "call" for one in every):
+        return "asks"
+    is_yes = any(
+        one.keywords.read(said[0]) in ("yes", "call") and one.word_lists.negations.isdisjoint(said)
+        for one in every
+    )
+    return "yes" if is_yes and opening else None

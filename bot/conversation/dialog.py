@@ -139,6 +139,9 @@ def _filed(turn: CurrentTurn, outcome: Outcome) -> Outcome:
         filing = Filing("check")
     if turn.handler == "bot":
         return replace(outcome, inbox=filing)
+    # It cannot wait as "needs a look" in a conversation that is listed higher, or is taken.
+    if verdict and verdict.possibly_urgent:
+        return replace(outcome, inbox=Filing("urgent", reopens=True))
     handover = turn.session.handover
     is_open = handover is not None and handover.is_open
     is_thanks = is_open and handover and handover.replied_at and turn.reading.command in _THANKS

@@ -17,8 +17,9 @@ from core.text.tokens import Phrase
 INTENTS = ("stop", "person", "erase", "go_away", "wrong", "confused")  # the strongest first
 _ABOUT_CALLS = ("call", "no_call")  # looked for apart, since any request can come with one
 # The others must open the text: later on, such words are usually about something else.
-_IN_ANY_CLAUSE = ("stop", "person", *_ABOUT_CALLS)
+_IN_ANY_CLAUSE = ("stop", "person", "call")
 _MAX_WORDS = 60
+_REFUSAL_WORDS = 8
 _ANY, _ANY_WORDS = "*", 4
 _PUNCTUATION = regex.compile(r"[\p{Term}\n]+")
 
@@ -75,6 +76,9 @@ class Intents:
 
     def _places(self, name: str, phrase: list[str], parts: list[list[str]]) -> list[list[str]]:
         """Where the phrase may stand."""
+        if name == "no_call":  # anywhere, as it is far worse to miss one than to ask again
+            ends = range(1, _REFUSAL_WORDS + 1)
+            return [part[at : at + n] for part in parts for at in range(len(part)) for n in ends]
         if name not in _IN_ANY_CLAUSE:
             parts = [parts[0], [term for part in parts for term in part]]
         places = [part for part in parts if not self._is_statement(name, phrase[0], part)]

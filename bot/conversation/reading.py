@@ -52,7 +52,7 @@ def read(
     if own_words is not None and any(one.keywords.is_reaction(text) for one in understood):
         return Interpretation(language, "reaction")
     # A keyword is made of known words alone, so it cannot tell of an emergency.
-    call = call_wish(text, understood)
+    call = call_wish(text, all_texts)
     if reading := _keyword(text, session, understood):
         command = "person" if reading.command == "call" else reading.command
         return replace(reading, command=command, call=call)

@@ -40,6 +40,9 @@ class Texts:
         """These texts, where there are none in that language."""
         return self._others.get(language, self)
 
+    def in_every_language(self) -> list["Texts"]:
+        return [self, *self._others.values()]
+
 
 @cache
 def shipped_texts(language: str = "en") -> str:

@@ -27,7 +27,7 @@ _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 5, 300
 # Alerts that come meanwhile are merged. Telegram lets a bot send a group 20 messages a minute.
 _PAUSE_SECONDS = {"sms": 60, "telegram": 3, "webhook": 1}
 _WORDING = {
-    "urgent": "Urgent messages waiting for someone to take them: {count}.",
+    "urgent": "Urgent messages waiting for a counsellor: {count}.",
     "requeued": "People back in the queue because their counsellor did not reply: {count}.",
     "loop": "A sender passed the message limit and is paused. It may be an auto-responder.",
     "cap": "Today's SMS segments are used up. Until tomorrow questions go to the inbox "

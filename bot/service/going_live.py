@@ -45,7 +45,7 @@ def going_live(
         ),
         Step(
             "child",
-            "A child helpline's number",
+            "A child helpline's number, if the country has one",
             bool(settings.child_number) or "child" in done,
             "Set BOTSA_CHILD_NUMBER, which the safety texts for abuse and self-harm give.",
         ),

@@ -2,8 +2,10 @@
 
 import re
 import time
+from dataclasses import dataclass
+from itertools import dropwhile
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from bot.conversation.calls import CallWish
 from bot.store.conversations import Conversation, add_event, lock, update
@@ -17,7 +19,14 @@ _NUMBER_BY_MEDIUM = {
     **dict.fromkeys(("sms", "whatsapp", "ussd"), r"\+?\d{7,15}"),
     "api": r"(?:tel:\+?|whatsapp:\+?|\+)\d{7,15}",
 }
-_IS_REQUEST = turns.c.call_request.is_not(None)
+
+
+@dataclass(frozen=True, slots=True)
+class Revealed:
+    # All since they agreed. Only a person can tell whose a number is, or a change of mind.
+    texts: list[str]
+    numbers: list[str]
+    is_typed: bool  # and not the one that they write from
 
 
 def record_answer(
@@ -28,12 +37,9 @@ def record_answer(
     text: str,
     wish: CallWish | None,
 ) -> None:
-    """A yes or a bare number counts only where it can answer no other question."""
+    """A yes or a bare number counts only as the answer to an offer."""
     agrees = wish == "asks" or (wish is not None and found.call == "offered")
-    if wish == "number" and found.call == "agreed":
-        agreed_at = select(func.max(turns.c.at)).where(turns.c.sender == found.sender, _IS_REQUEST)
-        agrees = (connection.scalar(agreed_at) or 0) > (found.replied_at or 0)
-    if agrees:
+    if agrees or (found.call == "agreed" and phone_numbers(text)):  # it may be a correction
         kept = crypto.encrypt(text.encode())
         connection.execute(turns.update().where(turns.c.id == turn_id).values(call_request=kept))
     if agrees or found.call == "offered":
@@ -41,42 +47,44 @@ def record_answer(
 
 
 def forget_calls(connection: Connection, sender: str) -> None:
-    theirs = turns.update().where(turns.c.sender == sender, _IS_REQUEST)
+    theirs = turns.update().where(turns.c.sender == sender, turns.c.call_request.is_not(None))
     connection.execute(theirs.values(call_request=None))
     connection.execute(conversations.update().filter_by(sender=sender).values(call=None))
 
 
-def reveal(connection: Connection, crypto: Crypto, sender: str, operator: str) -> dict[str, str]:
-    """The numbers that they typed, each with its text, or else the one that they write from."""
+def reveal(connection: Connection, crypto: Crypto, sender: str, operator: str) -> Revealed:
     found = lock(connection, sender)
     if not found or found.holder != operator:
         raise InputError("Only the counsellor who has this conversation can see the number.")
-    requests = _requests(connection, crypto, sender, found.first_turn_id)
-    if found.call != "agreed" or not requests:
+    texts = _since_agreeing(connection, crypto, sender, found.first_turn_id)
+    if found.call != "agreed" or not texts:
         raise InputError("They have not agreed to a call, so their number stays hidden.")
-    numbers = {number: text for text in requests for number in phone_numbers(text)}
+    typed = _numbers_in(texts)
     # Whoever gives another number may not be safe on this one.
-    numbers = numbers or dict.fromkeys(_written_from(connection, crypto, sender), "")
+    numbers = typed or _written_from(connection, crypto, sender)
     if not numbers:
         raise InputError(
             "This channel gives no phone number. Press Ask again, so that they type one."
         )
+    update(connection, found, taken_at=time.time())  # a call is work on the conversation
     add_event(connection, sender, "revealed", time.time(), operator)
-    return numbers
+    return Revealed(texts, numbers, is_typed=bool(typed))
 
 
 def own_numbers(connection: Connection, crypto: Crypto, sender: str) -> list[str]:
-    typed = (phone_numbers(text) for text in _requests(connection, crypto, sender, 0))
-    return [*_written_from(connection, crypto, sender), *(n for each in typed for n in each)]
+    typed = _numbers_in(_since_agreeing(connection, crypto, sender, 0))
+    return [*_written_from(connection, crypto, sender), *typed]
 
 
-def _requests(connection: Connection, crypto: Crypto, sender: str, first_turn_id: int) -> list[str]:
-    """The newest first."""
-    kept = select(turns.c.call_request).where(
-        turns.c.sender == sender, turns.c.id >= first_turn_id, _IS_REQUEST
-    )
-    found = connection.scalars(kept.order_by(turns.c.id.desc()))
-    return [crypto.decrypt(one).decode() for one in found]
+def _since_agreeing(connection: Connection, crypto: Crypto, sender: str, start: int) -> list[str]:
+    theirs = select(turns.c.text, turns.c.call_request).filter_by(sender=sender)
+    rows = connection.execute(theirs.where(turns.c.id >= start).order_by(turns.c.id))
+    since = dropwhile(lambda row: row.call_request is None, rows)
+    return [crypto.decrypt(kept).decode() if kept else masked for masked, kept in since]
+
+
+def _numbers_in(texts: list[str]) -> list[str]:
+    return list(dict.fromkeys(number for text in texts for number in phone_numbers(text)))
 
 
 def _written_from(connection: Connection, crypto: Crypto, sender: str) -> list[str]:

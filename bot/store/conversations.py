@@ -90,7 +90,8 @@ class Conversation:
         times = (self.taken_at, self.waiting_since or self.replied_at)
         # A time far ahead was stored before the clock was put back.
         since = max((at for at in times if at and at <= now + LEEWAY_SECONDS), default=0)
-        return since + patience - now
+        is_untouched = is_at_risk and since == self.waiting_since  # by the counsellor, since then
+        return since + (patience / 3 if is_untouched else patience) - now
 
 
 def danger_rank(category: str) -> int:

@@ -122,7 +122,9 @@ turns = Table(
     Column("silence", Text),  # why it got no reply
     # It is in a conversation, and no counsellor has acted with it on their screen.
     Column("is_unread", Boolean, nullable=False, server_default=false()),
-    Column("call_request", LargeBinary),  # its unmasked text, encrypted, if it agrees to a call
+    Column("is_alarm", Boolean, nullable=False, server_default=false()),  # it alerts while unread
+    # Its unmasked text, encrypted, if it agrees to a call or gives a number after that.
+    Column("call_request", LargeBinary),
     Index("turns_by_time", "at"),
     Index("turns_by_sender", "sender", "id"),
     Index("turns_by_channel", "channel", "id"),

@@ -164,15 +164,19 @@ def _file(
     if joined.holder and turn.outcome.handler != "counsellor":  # who has been away for long
         joined = conversations.requeue(connection, joined, turn.at)
     this = turns.update().where(turns.c.id == turn_id)
-    connection.execute(this.values(inbox=joined.reason, is_unread=True))
+    is_alarm = filing.reason == "urgent" and filing.is_cause
+    connection.execute(this.values(inbox=joined.reason, is_unread=True, is_alarm=is_alarm))
     return joined
 
 
 def _danger(outcome: Outcome, reason: Reason) -> str:
     verdict, crisis = outcome.verdict, outcome.session.crisis
-    found = verdict and {"urgent": verdict.urgent, "check": verdict.possibly_urgent}.get(reason)
-    earlier = crisis.category if crisis else ""
-    return max(found or (), key=conversations.danger_rank, default=earlier)
+    found = (
+        verdict and reason in ("urgent", "check") and (verdict.urgent or verdict.possibly_urgent)
+    )
+    return max(
+        found or (), key=conversations.danger_rank, default=crisis.category if crisis else ""
+    )
 
 
 def _mark_held_read(connection: Connection, sender: str, now: float) -> None:

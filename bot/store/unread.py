@@ -13,7 +13,7 @@ _UNREAD = (
     & (turns.c.id >= conversations.c.first_turn_id)
     & turns.c.is_unread
 )
-HAS_UNREAD_EMERGENCY = exists().where(_UNREAD, turns.c.urgent != "")
+HAS_UNREAD_EMERGENCY = exists().where(_UNREAD, turns.c.is_alarm)
 
 
 def unread_in(
@@ -30,10 +30,10 @@ def unread_in(
     starts = select(conversations.c.id, page_start.scalar_subquery())
     wanted = conversations.c.id.in_(conversation_ids)
     before_page = {row[0]: row[1] or 0 for row in connection.execute(starts.where(wanted))}
-    query = select(conversations.c.id, turns.c.id, turns.c.urgent).where(wanted, _UNREAD)
-    for conversation, turn, urgent in connection.execute(query.order_by(turns.c.id)):
-        if urgent or turn > before_page[conversation]:
-            found[conversation][turn] = bool(urgent)
+    query = select(conversations.c.id, turns.c.id, turns.c.is_alarm).where(wanted, _UNREAD)
+    for conversation, turn, is_alarm in connection.execute(query.order_by(turns.c.id)):
+        if is_alarm or turn > before_page[conversation]:
+            found[conversation][turn] = is_alarm
     return found
 
 

@@ -202,7 +202,7 @@ class Counsellor:
 
     def reveal(self, phone):
         with self.line.database.write() as connection:
-            return list(calls.reveal(connection, self.line.crypto, phone.pseudonym, self.name))
+            return calls.reveal(connection, self.line.crypto, phone.pseudonym, self.name)
 
     def note(self, phone, text):
         with self.line.database.write() as connection:

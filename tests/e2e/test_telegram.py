@@ -68,7 +68,7 @@ def test_an_alert_says_nothing_private_and_is_repeated(serve, fake_telegram, fak
     assert "72 hours" in twilio.twiml(reply.body).text[:160]
     wait_until(lambda: len(fake_telegram.sent_to(-42)) >= 2)
     assert {alert.text for alert in fake_telegram.sent} == {
-        "Botsa: Urgent messages waiting for someone to take them: 1."
+        "Botsa: Urgent messages waiting for a counsellor: 1."
     }
 
 

@@ -2,7 +2,6 @@
 
 import secrets
 import time
-from collections.abc import Mapping
 
 from aiohttp import web
 from sqlalchemy import Connection
@@ -30,15 +29,16 @@ _RECORDED = {
     "send": "Replied to",
     "offer": "Offered a call after",
     "reveal": "Revealed the number behind",
+    "no_call": "Ended the agreement to a call after",
 }
 
 
 @routes.get("/turns/{number}")
 def show(ctx: RequestContext) -> web.Response:
-    return _page(ctx, {})
+    return _page(ctx)
 
 
-def _page(ctx: RequestContext, numbers: Mapping[str, str]) -> web.Response:
+def _page(ctx: RequestContext, revealed: calls.Revealed | None = None) -> web.Response:
     with ctx.database.snapshot() as connection:
         turn, before = _turn(connection, ctx.number), ctx.query.number("before")
         thread = thread_of(connection, turn.sender, before=before) if turn.sender else None
@@ -61,7 +61,7 @@ def _page(ctx: RequestContext, numbers: Mapping[str, str]) -> web.Response:
         suggested=ctx.content.plausible(turn.matches[:3]),
         is_late=thread and time.time() - thread.last_wrote_at > LATE_SECONDS,
         seconds_left=left if left and left < min(_WARNING_SECONDS, patience / 2) else None,
-        numbers=numbers,
+        revealed=revealed,
         token=secrets.token_hex(8),
         outcomes=conversations.OUTCOMES,
         longest=MAX_REPLY_LENGTH,
@@ -85,7 +85,7 @@ def act(ctx: RequestContext) -> web.Response:
             conversations.acknowledge(connection, sender, me, seen)
     is_closing = action == "close" or (action == "send" and detail == "close")
     outcome = detail if action == "close" else "referred" if form["referred"] else "answered"
-    sent, numbers = "", None
+    sent, revealed = "", None
     with ctx.database.write() as connection:
         match action:
             case "release":
@@ -93,12 +93,18 @@ def act(ctx: RequestContext) -> web.Response:
             case "reopen":
                 conversations.reopen(connection, processor.daily_counts, sender, me)
             case "send":
+                found = conversations.lock(connection, sender)
+                if form["was_open"] and found and found.closed_at and found.taken_by != me:
+                    raise InputError("A colleague has closed this meanwhile, so nothing was sent.")
                 text, token = form["text"], form["token"]
                 sent = send_reply(processor, connection, texts, sender, text, me, token=token)
             case "offer":
                 sent = offer_call(processor, connection, texts, sender, me, token=form["token"])
             case "reveal":
-                numbers = calls.reveal(connection, ctx.worker.crypto, sender, me)
+                revealed = calls.reveal(connection, ctx.worker.crypto, sender, me)
+            case "no_call":
+                conversations.lock(connection, sender)
+                calls.forget_calls(connection, sender)
         if sent == "repeated":
             return ctx.go(here, "That was sent already, so it was not sent again.")
         is_leaving = is_closing or action == "release"
@@ -107,8 +113,8 @@ def act(ctx: RequestContext) -> web.Response:
         if is_closing:
             conversations.close(connection, processor.daily_counts, sender, me, outcome)
         record(connection, me, _RECORDED[action], ctx.number)
-    if numbers:
-        return _page(ctx, numbers)  # once, and in no address or cookie
+    if revealed:
+        return _page(ctx, revealed)  # once, and in no address or cookie
     # Nothing says that a reply is on its way: its bubble shows how it stands.
     held = "Your reply is held until they ask to read it." if sent == "held" else ""
     if is_leaving or action == "reopen":

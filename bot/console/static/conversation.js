@@ -47,6 +47,12 @@
       const readAt = isLoad ? 0 : isAlarm(said) ? Infinity : Date.now() + READING_MS;
       messages.set(said.dataset.unread, { readAt });
     }
+    // They may have changed their mind, or a colleague may have them now.
+    const numbers = document.getElementById("numbers");
+    if (numbers && !isLoad && (fresh.length || !form.querySelector("[value=reveal]"))) {
+      numbers.remove();
+      scrollTo(0, 0);
+    }
     const [newest, before] = [items().at(-1), lastItem];
     lastItem = `${items().length} ${newest?.firstElementChild.textContent}`;
     const wasUpToDate = unseen().length === fresh.length && (anchor || isLoad);

@@ -260,6 +260,22 @@ def test_a_counsellor_is_warned_before_losing_a_conversation_and_typing_keeps_it
     assert clinic.rows("conversations")[0].taken_by == "bo"
 
 
+def test_a_reply_is_not_sent_after_a_colleagues_answer_that_was_not_seen(clinic, desk):
+    bo, ada = desk("bo"), desk("ada")
+    clinic.text(MISS, PHONE)
+    ada.take_first()
+    bo.page.goto(ada.page.url)
+    bo.reply.fill("We have no scores.")
+    ada.reply.fill("We do not follow sport.")
+    ada.press("Send and close")
+    bo.press("Send")
+    bo.sees("A colleague has closed this")
+    expect(bo.reply).to_have_value("We have no scores.")
+    expect(bo.bubble("We have no scores.")).to_have_count(0)
+    bo.press("Send")
+    expect(bo.bubble("We have no scores.")).to_have_count(1)
+
+
 def test_ringing_someone_who_agreed_to_it(clinic, desk, ada):
     bo = desk()
     clinic.text(URGENT, PHONE)
@@ -273,6 +289,14 @@ def test_ringing_someone_who_agreed_to_it(clinic, desk, ada):
     expect(bo.page.get_by_role("link", name="0722 334 455")).to_be_in_viewport()
     expect(bo.reply).to_have_value("I will ring now.")
     bo.shot("number")
-    bo.page.reload()
+    clinic.text("or 0733 000 111", PHONE)
+    bo.poll()
+    expect(bo.page.locator("main")).not_to_contain_text("334 455")
+    bo.press("Show the number")
+    expect(bo.page.locator("#numbers")).to_contain_text("or 0733 000 111")
+    expect(bo.page.locator("[href^='tel:']")).to_have_count(0)
+    bo.shot("numbers")
+    bo.press("They said no")
+    expect(bo.button("Show the number")).to_have_count(0)
     expect(bo.page.locator("main")).not_to_contain_text("334 455")
     assert "bo · Revealed the number" in ada.get("/team")

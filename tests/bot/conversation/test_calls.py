@@ -27,9 +27,14 @@ def taken(new_line):
         (["Please call 0722334455. Win a car, dial 0800111222"], ["0722334455", "0800111222"]),
         (["dont text me, call me"], [OWN]),
         (["tafadhali nipigie 0722334455"], ["0722334455"]),
-        (["rappelez-moi"], None),  # French is not served
+        (["rappelez-moi"], [OWN]),
         (["call me", "0722334455", "call me"], ["0722334455"]),
-        (["call me", "he threatens me from 0722334455"], [OWN]),
+        (["call me", "this one is shared, try 0722334455"], ["0722334455"]),
+        (["could someone phone me tonight"], [OWN]),
+        (["people phone me if they are drunk"], None),
+        (["Call 0722334455?"], None),
+        (["Call. Not today"], None),
+        (["call me", "hold on dont ring until my father has left for work"], None),
         (["call me", "my mother is not calling"], [OWN]),
         (["his number is 0722334455", "call me"], [OWN]),
         (["person"], None),
@@ -49,7 +54,7 @@ def test_what_counts_as_asking_for_a_call(taken, texts, numbers):
     for text in texts:
         phone.text(text)
     if numbers:
-        assert nurse.reveal(phone) == numbers
+        assert nurse.reveal(phone).numbers == numbers
     else:
         with pytest.raises(InputError, match="not agreed"):
             nurse.reveal(phone)
@@ -57,16 +62,31 @@ def test_what_counts_as_asking_for_a_call(taken, texts, numbers):
 
 @pytest.mark.parametrize(
     ("answer", "numbers"),
-    [("yes please", [OWN]), ("call 0722334455", ["0722334455"]), ("0722334455", ["0722334455"])],
+    [
+        ("yes please", [OWN]),
+        ("yes any time today", [OWN]),
+        ("Call before noon", [OWN]),
+        ("call 0722334455", ["0722334455"]),
+        ("0722334455", ["0722334455"]),
+    ],
 )
 def test_agreeing_to_an_offer(taken, answer, numbers):
     phone, nurse = taken
     nurse.offer_call(phone)
     phone.text(answer)
-    assert nurse.reveal(phone) == numbers
+    assert nurse.reveal(phone).numbers == numbers
 
 
-@pytest.mark.parametrize("texts", [("no", "yes"), ("no", "0722334455"), ("he is on 0722334455",)])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("no", "yes"),
+        ("yes but not today",),
+        ("call who?",),
+        ("no", "0722334455"),
+        ("he is on 0722334455",),
+    ],
+)
 def test_only_a_direct_answer_agrees_to_an_offer(taken, texts):
     phone, nurse = taken
     nurse.offer_call(phone)
@@ -86,13 +106,20 @@ def test_a_yes_to_an_offer_that_never_arrived_is_no_agreement(taken, wait, is_he
     assert phone.conversation.call is None
 
 
-def test_a_number_that_answers_another_question_is_not_the_one_to_ring(taken, wait):
+def test_all_that_they_wrote_since_agreeing_is_shown_with_the_number(taken):
     phone, nurse = taken
-    phone.text("call me")
-    wait(1)
-    nurse.reply(phone, "Which number does he use?")
-    phone.text("0722334455")
-    assert nurse.reveal(phone) == [OWN]
+    since = ["call me on 0722334455", "oh that is my aunts line", "mine is 0733000111"]
+    for text in ("he uses 0700999888", *since):
+        phone.text(text)
+    assert nurse.reveal(phone).texts == since
+
+
+def test_a_call_is_agreed_and_refused_in_a_language_that_is_not_served(line):
+    phone = line.phone()
+    phone.text("NIPIGIE")
+    assert phone.conversation.call == "agreed"
+    phone.text("kwa sasa usinipigie kabisa kwa sababu niko na wazazi")
+    assert phone.conversation.call is None
 
 
 def test_a_yes_to_a_later_question_is_no_agreement(taken):
@@ -112,7 +139,7 @@ def test_only_their_counsellor_sees_it_and_nothing_readable_holds_it(line):
     nurse.take(phone)
     with pytest.raises(InputError, match="Only the counsellor"):
         Counsellor(line, "other").reveal(phone)
-    assert nurse.reveal(phone) == ["0722334455"]
+    assert nurse.reveal(phone).numbers == ["0722334455"]
     assert (phone.thread.items[-1].kind, phone.thread.items[-1].operator) == ("revealed", "nurse")
     assert "22334455" not in repr(line.rows(turns))
     nurse.close(phone)
@@ -131,7 +158,7 @@ def test_a_chat_id_is_not_taken_for_a_number(new_line):
         nurse.reveal(phone)
     nurse.offer_call(phone)
     phone.text("0722334455")
-    assert nurse.reveal(phone) == ["0722334455"]
+    assert nurse.reveal(phone).numbers == ["0722334455"]
 
 
 def test_a_note_keeps_every_number_but_the_senders(taken):

@@ -55,9 +55,7 @@ async def test_every_target_gets_an_emergency_once(team):
     await team.deliver()
     sent = team.chat.sent + team.hook.sent + team.sms.sent
     assert sorted(one.to for one in sent) == sorted([GROUP, "webhook", *ON_CALL])
-    assert {one.text for one in sent} == {
-        "Botsa: Urgent messages waiting for someone to take them: 1."
-    }
+    assert {one.text for one in sent} == {"Botsa: Urgent messages waiting for a counsellor: 1."}
     assert team.sms.sent[0].fields["From"] == twilio.NUMBER
 
 

@@ -109,7 +109,7 @@ def test_no_sequence_leaves_an_unacknowledged_emergency_without_an_alert(new_lin
             if unacknowledged:
                 assert now[0] - alerted_at <= REPEAT + 1
                 [row] = urgent_rows(line)
-                assert row.cause.id in unacknowledged
+                assert row.cause.id in unacknowledged or row.cause.text == "maybe-abuse"
                 with line.database.read() as connection:
                     assert inbox.alarms(connection)[0] == 1
     with line.database.write() as connection:  # so that it raises no alert in the next sequence
@@ -142,6 +142,30 @@ def test_a_suicide_conversation_that_goes_quiet_is_raised_again(line, wait, cate
     line.run_jobs()
     assert (alerts(line) == ["urgent"], phone.conversation.holder is None) == (is_raised,) * 2
     assert line.rows(replies)[-1].content["text"] == "Where are you?"
+
+
+def test_a_text_in_a_suicide_conversation_waits_a_third_as_long(line, wait):
+    phone = line.phone()
+    phone.text("self-harm")
+    Counsellor(line).reply(phone, "Where are you?")
+    line.send_queued()
+    wait(1)
+    phone.text("it is too late")
+    for minutes, expected in ((4, []), (2, ["urgent"])):
+        wait(minutes)
+        line.run_jobs()
+        assert alerts(line) == expected
+
+
+@pytest.mark.parametrize("is_taken", [True, False])
+def test_a_possible_emergency_alerts_once_a_person_is_expected(line, is_taken):
+    phone, nurse = line.phone(), Counsellor(line)
+    phone.text("person")
+    if is_taken:
+        nurse.take(phone)
+    phone.text("maybe-abuse")
+    assert (alerts(line), phone.thread.unread[2]) == (["urgent"], True)
+    assert (phone.conversation.reason, phone.conversation.danger) == ("urgent", "abuse")
 
 
 def test_emergencies_are_listed_by_danger_and_then_by_wait(line, wait):

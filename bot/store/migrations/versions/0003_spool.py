@@ -49,6 +49,7 @@ def upgrade() -> None:
 def _upgrade_inbox() -> None:
     for table, column in (
         ("turns", sa.Column("is_unread", sa.Boolean, nullable=False, server_default=sa.false())),
+        ("turns", sa.Column("is_alarm", sa.Boolean, nullable=False, server_default=sa.false())),
         ("turns", sa.Column("call_request", sa.LargeBinary)),
         ("replies", sa.Column("language", sa.Text)),
         ("conversations", sa.Column("danger", sa.Text, nullable=False, server_default="")),
@@ -64,7 +65,8 @@ def _upgrade_inbox() -> None:
     )
     # A later reply does not show that an emergency was read: it may be from an older page.
     op.execute(
-        "UPDATE turns SET is_unread = true WHERE id IN (SELECT turns.id FROM conversations"
+        "UPDATE turns SET is_unread = true, is_alarm = (urgent != '')"
+        " WHERE id IN (SELECT turns.id FROM conversations"
         f" JOIN turns ON {theirs} WHERE closed_at IS NULL AND inbox IS NOT NULL"
         " AND at > coalesce(taken_at, 0) AND (urgent != '' OR at > coalesce(replied_at, 0)))"
     )
