@@ -140,7 +140,8 @@ def _filed(turn: CurrentTurn, outcome: Outcome) -> Outcome:
     if turn.handler == "bot":
         return replace(outcome, inbox=filing)
     # It cannot wait as "needs a look" in a conversation that is listed higher, or is taken.
-    if verdict and verdict.possibly_urgent:
+    # Not a medical doubt, which too many ordinary questions raise.
+    if verdict and set(verdict.possibly_urgent) & set(care.CRISIS_CATEGORIES):
         return replace(outcome, inbox=Filing("urgent", reopens=True))
     handover = turn.session.handover
     is_open = handover is not None and handover.is_open
