@@ -44,8 +44,12 @@ def _list(connection: Connection, counts: DailyCounts, reply: _Reply, now: float
     opted_out = connection.scalar(select(senders.c.opted_out).where(senders.c.id == sender))
     if not sender or (opted_out and not from_operator):
         return
-    # A loss from before their latest conversation is shown, and changes nothing else in it.
-    is_earlier = found is not None and reply.turn_id < found.first_turn_id
+    # A loss from an earlier conversation is shown in the latest, and changes nothing else in it.
+    columns = conversations.c
+    earlier = (columns.sender == sender, columns.id < (found.id if found else 0))
+    is_earlier = connection.scalar(
+        select(exists().where(*earlier, columns.turn_id >= reply.turn_id))
+    )
     if not (found and found.is_open and is_earlier):
         reopen = (from_operator or reply.is_safety) and not is_earlier
         # The wait is the sender's, so a reply of ours does not start it.

@@ -165,3 +165,19 @@ def test_a_conversation_keeps_the_language_of_most_of_its_texts(new_line):
         {"answered": 1},
         1,
     )
+
+
+@pytest.mark.parametrize(("was_closed", "first_turn_id"), [(False, 1), (True, 2)])
+def test_a_late_loss_joins_the_conversation_unless_it_was_part_of_an_earlier_one(
+    line, was_closed, first_turn_id
+):
+    phone = line.phone()
+    phone.text("zzz" if was_closed else "cost")
+    if was_closed:
+        Counsellor(line).close(phone)
+    phone.text("person")
+    lost = line.rows(replies)[0]
+    line.outbox.report("gateway", DeliveryReport("failed", lost.reference))
+    line.run_jobs()
+    found = phone.conversation
+    assert (found.first_turn_id, found.lost_reply_id) == (first_turn_id, lost.id)
