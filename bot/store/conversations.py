@@ -132,11 +132,12 @@ def join(
     is_cause: bool = True,
     awaits_reply: bool = True,
     danger: str = "",
+    is_doubt: bool = False,
 ) -> Conversation:
     """Put a turn in its sender's open conversation, or open one. The sender must be locked.
 
     With `reopen`, the last closed one is used. Without `is_cause`, the turn only follows on from
-    earlier ones, and does not alert again.
+    earlier ones, and does not alert again. A doubt does not replace a cause of the same danger.
     """
     found = latest(connection, sender)
     if found is None or not (found.is_open or reopen):
@@ -157,7 +158,8 @@ def join(
     rise = REASONS.index(found.reason) - REASONS.index(reason)
     if rise > 0 or (rise == 0 and is_cause):
         values |= {"queued_at": now, "alerted_at": None}
-        if rise or danger_rank(danger) >= danger_rank(found.danger):
+        worse_by = danger_rank(danger) - danger_rank(found.danger)
+        if rise or worse_by > 0 or (worse_by == 0 and not is_doubt):
             values |= {"reason": reason, "reason_turn_id": turn_id, "danger": danger}
     if rise > 0 and reason == "urgent":  # an old question must not put it ahead of others
         values["waiting_since"] = now

@@ -158,6 +158,7 @@ def _file(
         is_cause=filing.is_cause,
         awaits_reply=filing.awaits_reply,
         danger=_danger(turn.outcome, filing.reason),
+        is_doubt=filing.reason == "urgent" and turn.outcome.decision != "urgent",
     )
     if missed and joined.reason == "miss":
         conversations.join(connection, turn.sender, missed, "miss", turn.at)

@@ -172,7 +172,7 @@ def test_html_shows_as_text_everywhere_and_every_page_fits_a_phone(office):
     office.sees("Yours")
     page.get_by_label("Your reply").fill(HOSTILE)
     page.get_by_role("button", name="Send", exact=True).click()
-    office.sees("on its way")
+    expect(page.locator(".bubble.human")).to_have_text(HOSTILE)
     is_text_here()
 
     office.open("/audit")
