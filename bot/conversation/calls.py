@@ -9,15 +9,15 @@ from core.text.masking import without_phone_numbers
 CallWish = Literal["asks", "refuses", "yes", "number"]  # the last two depend on what came before
 
 
-def call_wish(text: str, texts: Texts) -> CallWish | None:
+def call_wish(typed: str, texts: Texts) -> CallWish | None:
     """In any language, since a call is offered in the sender's own, served or not."""
-    typed, text, every = text, without_phone_numbers(text, "\n"), texts.in_every_language()
-    said = words(text)
+    text = without_phone_numbers(typed, "\n")
+    said, every = words(text), texts.in_every_language()
     if not said:
         return "number" if typed != text else None
     if any(one.intents.has("no_call", text) for one in every):
         return "refuses"
-    # An advertisement follows a please-call-me's number.
+    # A question agrees to nothing, and an advertisement follows a please-call-me's number.
     opening = "" if "?" in text else text.partition("\n")[0]
     if any(one.intents.has("call", text) or one.keywords.read(opening) == "call" for one in every):
         return "asks"

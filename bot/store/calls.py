@@ -8,7 +8,7 @@ from itertools import dropwhile
 from sqlalchemy import Connection, select
 
 from bot.conversation.calls import CallWish
-from bot.store.conversations import Conversation, add_event, lock, update
+from bot.store.conversations import Conversation, add_event, keep, lock, update
 from bot.store.crypto import Crypto
 from bot.store.schema import conversations, senders, turns
 from core.errors import InputError
@@ -66,7 +66,7 @@ def reveal(connection: Connection, crypto: Crypto, sender: str, operator: str) -
         raise InputError(
             "This channel gives no phone number. Press Ask again, so that they type one."
         )
-    update(connection, found, taken_at=time.time())  # a call is work on the conversation
+    keep(connection, sender, operator)  # a call is work on the conversation
     add_event(connection, sender, "revealed", time.time(), operator)
     return Revealed(texts, numbers, is_typed=bool(typed))
 

@@ -190,9 +190,7 @@ conversations = Table(
     Column("closed_at", Double),
     Column("outcome", Text),
     Column("outcome_day", Text),  # the day whose counts hold the outcome
-    Column(
-        "danger", Text, nullable=False, server_default=""
-    ),  # the most dangerous category of its reason
+    Column("danger", Text, nullable=False, server_default=""),  # the worst category of its reason
     Column("counted_wait", Body),  # day, kind, seconds and language of its wait in the counts
     Column("call", Text),  # offered or agreed
     Index("conversations_by_sender", "sender", "id"),

@@ -172,12 +172,11 @@ def _file(
 
 def _danger(outcome: Outcome, reason: Reason) -> str:
     verdict, crisis = outcome.verdict, outcome.session.crisis
-    found = (
-        verdict and reason in ("urgent", "check") and (verdict.urgent or verdict.possibly_urgent)
-    )
-    return max(
-        found or (), key=conversations.danger_rank, default=crisis.category if crisis else ""
-    )
+    earlier = crisis.category if crisis else ""
+    if not verdict or reason not in ("urgent", "check"):
+        return earlier
+    found = verdict.urgent or verdict.possibly_urgent
+    return max(found, key=conversations.danger_rank, default=earlier)
 
 
 def _mark_held_read(connection: Connection, sender: str, now: float) -> None:

@@ -110,6 +110,7 @@ def test_no_sequence_leaves_an_unacknowledged_emergency_without_an_alert(new_lin
                 assert now[0] - alerted_at <= REPEAT + 1
                 [row] = urgent_rows(line)
                 assert row.cause.id in unacknowledged or row.cause.text == "maybe-abuse"
+                assert row.unread[row.cause.id]
                 with line.database.read() as connection:
                     assert inbox.alarms(connection)[0] == 1
     with line.database.write() as connection:  # so that it raises no alert in the next sequence
