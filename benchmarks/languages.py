@@ -15,8 +15,8 @@ from collections import Counter
 from pathlib import Path
 
 from core.faq.files import read_faq
+from core.faq_languages import FaqLanguages
 from core.knowledge import Knowledge
-from core.routing import LanguageRouter
 from core.starter import starter_entries
 
 NAMED = ("en", "sw", "tn", "zu", "fr", "pt")
@@ -63,7 +63,7 @@ def main():
     options = parser.parse_args()
 
     def router(entries, *languages):
-        return LanguageRouter.open(Knowledge(tuple(entries), languages=languages), options.cache)
+        return FaqLanguages.open(Knowledge(tuple(entries), languages=languages), options.cache)
 
     three = router(starter_entries(), "en", "sw", "tn")
     for each in (router(starter_entries(), "en"), three):

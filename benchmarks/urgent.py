@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 from bot.content.encoder_files import encoder_folder
 from core.encoders import Encoder
 from core.languages import UNKNOWN
+from core.text.tokens import parse
 from core.urgent import UrgentDetector
 
 DEFAULT = Path(__file__).with_name("urgent-texts.csv")
@@ -47,7 +48,7 @@ def groups(rows: Rows) -> dict[tuple[str, str], list[str]]:
 def measure(detector: UrgentDetector, texts: list[str], category: str) -> str:
     """An alarm counts if it names the category, or for ordinary texts whatever it names."""
     started = time.process_time()
-    found = [detector.assess(text, UNKNOWN) for text in texts]
+    found = [detector.assess(parse(text), UNKNOWN) for text in texts]
     each = (time.process_time() - started) / len(texts)
     alarms = sum(category in one.urgent if category else bool(one.urgent) for one in found)
     middle = sum(bool(one.possible) for one in found)

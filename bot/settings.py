@@ -96,8 +96,6 @@ class Settings(BaseSettings):
 
     encoder: bool = True
     encoder_dir: Path | None = None
-    second_encoder: bool = True
-    adapt: bool = True
 
     languages: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_language_codes)] = ("en",)
 

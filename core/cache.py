@@ -7,6 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
+from zlib import crc32
 
 import numpy as np
 from filelock import FileLock
@@ -14,7 +15,8 @@ from numpy.typing import NDArray
 
 from core.errors import SetupError
 
-VERSION = 1  # raise it with any change of code that alters what a cached file would hold
+VERSION = 2  # raise it with any change of code that alters what a cached file would hold
+_CHECKED_BYTES = 4 << 20
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -31,9 +33,15 @@ def data_version(*patterns: str) -> str:
     return key(VERSION, *map(_content, files))
 
 
+def checksum(path: Path) -> tuple[int, int]:
+    """Of its size and its end, which tells models apart without reading a large file."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        file.seek(max(size - _CHECKED_BYTES, 0))
+        return size, crc32(file.read())
+
+
 def _content(file: Path) -> object:
-    if file.suffix == ".npz":
-        return sha256(file.read_bytes()).digest()
     text = file.read_text(encoding="utf-8")
     if file.suffix == ".toml":
         return tomllib.loads(text)

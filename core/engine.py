@@ -11,19 +11,14 @@ from core.duplicates.grouping import group_texts
 from core.encoders import Encoder
 from core.errors import InputError
 from core.faq.entry import Entry
-from core.glossing.matcher import glossed_matchers
+from core.faq_languages import FaqLanguages
 from core.knowledge import Knowledge
 from core.languages import ENGLISH
-from core.matching.indexes import Build
 from core.matching.matcher import Matcher
-from core.routing import LanguageRouter
 from core.text.language import load_language
-from core.text.parts import essence
-from core.text.tokens import tokens
+from core.text.tokens import ParsedText, parse
 from core.urgent import UrgentDetector
 from core.verdict import MAX_CHARACTERS, Match, Method, Verdict
-
-_MENU = 3
 
 _log = logging.getLogger(__name__)
 
@@ -34,19 +29,17 @@ class Engine:
     def __init__(
         self,
         knowledge: Knowledge,
-        router: LanguageRouter,
+        faq_languages: FaqLanguages,
         urgent: UrgentDetector,
         matchers: Mapping[str, Matcher],
         encoder: Encoder | None,
     ) -> None:
         self.knowledge, self.urgent, self.encoder = knowledge, urgent, encoder
-        self.router, self.matchers = router, matchers
-        self.languages = router.languages  # those that are served, the default one first
-        self.provisional = any(matcher.provisional for matcher in matchers.values())
+        self.faq_languages, self.matchers = faq_languages, matchers
+        self.languages = faq_languages.codes  # those that are served, the default one first
         self.matcher = matchers[self.languages[0]]
         self.normalizer, self.ranker = self.matcher.normalizer, self.matcher.ranker
         self.thresholds = self.matcher.thresholds
-        self._glossed = glossed_matchers(matchers) if encoder else {}
 
     @classmethod
     def open(
@@ -56,27 +49,28 @@ class Engine:
         cache_dir: Path,
         encoder: Encoder | None,
         method: Method = "hybrid",
-        build: Build = "full",
+        may_build: bool = True,
         progress: Callable[[str], None] | None = None,
     ) -> Self:
+        """Unless it `may_build`, a missing index raises NotIndexed."""
         if not knowledge.entries:
             raise InputError("The FAQ has no entries. It needs at least one.")
-        router = LanguageRouter.open(knowledge, cache_dir, may_build=build != "nothing")
+        served = FaqLanguages.open(knowledge, cache_dir)
         tell = progress or (lambda step: None)
         matchers = {
             code: Matcher.open(
-                router.knowledge(code),
+                served.knowledge(code),
                 cache_dir,
                 encoder,
                 method,
-                build,
+                may_build,
                 tell,
                 load_language(code, cache_dir),
             )
-            for code in router.languages
+            for code in served.codes
         }
         urgent = UrgentDetector.open(knowledge.urgent, cache_dir=cache_dir, encoder=encoder)
-        return cls(knowledge, router, urgent, matchers, encoder)
+        return cls(knowledge, served, urgent, matchers, encoder)
 
     def ask(
         self,
@@ -88,19 +82,18 @@ class Engine:
         explain: bool = False,
     ) -> Verdict:
         """`previous` is the entry that this sender was last sent, and `language` theirs so far."""
-        start = text[:MAX_CHARACTERS]
-        screened = self.screen(text, language=language)
-        code = screened.language
-        matcher = self._glossed.get(code) or self.matchers.get(code, self.matcher)
+        parsed = parse(text[:MAX_CHARACTERS])
+        screened = replace(self.screen(parsed, language=language), text=text)
+        matcher = self.matchers.get(screened.language, self.matcher)
         try:
-            matched = matcher.match(start, previous=previous, limit=limit, explain=explain)
+            matched = matcher.match(parsed, previous=previous, limit=limit, explain=explain)
         except Exception:
             if not screened.urgent:
                 raise
             _log.exception("Matching failed, so an urgent text gets its safety text alone")
             return screened
         if not screened.is_served:  # the matches are hints for a person, and are never sent
-            return replace(screened, normalized=" ".join(tokens(start)), matches=matched.matches)
+            return replace(screened, normalized=" ".join(parsed.tokens), matches=matched.matches)
         return replace(
             screened,
             normalized=matched.normalized,
@@ -108,26 +101,22 @@ class Engine:
             match_decision=matched.decision,
             matches=matched.matches,
             second=matched.second,
+            menu_size=matched.menu_size,
         )
 
-    def screen(self, text: str, *, language: str | None = None) -> Verdict:
+    def screen(self, text: ParsedText, *, language: str | None = None) -> Verdict:
         """The language and the check for an emergency alone. No other fault can stop the check."""
         try:
-            code = self.router.detect(text[:MAX_CHARACTERS], language)
+            code = self.faq_languages.detect(text, language)
         except Exception:
             _log.exception("Language detection failed, so the sender's language is kept")
             code = language or self.languages[0]
         return replace(self.urgent.screen(text, code), is_served=code in self.matchers)
 
-    def menu(self, verdict: Verdict) -> tuple[Entry, ...]:
-        return tuple(match.entry for match in verdict.matches[:_MENU])
-
     def similar(self, text: str, limit: int = 5) -> tuple[Match, ...]:
         """The entries that may answer a text in any language. It is not screened."""
-        start = text[:MAX_CHARACTERS]
-        matcher = self._matcher_for(start)
-        glossed = self._glossed.get(matcher.normalizer.language.code)
-        return (glossed or matcher).match(start, limit=limit).matches
+        parsed = parse(text[:MAX_CHARACTERS])
+        return self._matcher_for(parsed).match(parsed, limit=limit).matches
 
     def related(self, id: str, language: str | None = None) -> tuple[Entry, ...]:
         return self.matchers.get(language or "", self.matcher).related(id)
@@ -136,16 +125,16 @@ class Engine:
         """The places of the texts that ask the same thing in one language, largest group first."""
         by_matcher = defaultdict(list)
         for place, text in enumerate(texts):
-            by_matcher[self._matcher_for(text)].append(place)
+            by_matcher[self._matcher_for(parse(text))].append(place)
         groups = []
         for matcher, places in by_matcher.items():
             normalizer, language = matcher.normalizer, matcher.normalizer.language
-            words = [essence(normalizer.sentences(texts[place]), language) for place in places]
+            words = [normalizer.essence(texts[place]) for place in places]
             encoder = self.encoder if language.code == ENGLISH else None
             groups += [
                 [places[n] for n in group] for group in group_texts(words, encoder, language)
             ]
         return sorted(groups, key=len, reverse=True)
 
-    def _matcher_for(self, text: str) -> Matcher:
-        return self.matchers.get(self.router.detect(text, None), self.matcher)
+    def _matcher_for(self, text: ParsedText) -> Matcher:
+        return self.matchers.get(self.faq_languages.detect(text, None), self.matcher)

@@ -52,6 +52,11 @@ class Verdict:
     language: str = "en"  # of the text; "und" for one that is not known
     is_served: bool = True  # the helpline answers in that language
     is_screened: bool = True  # emergencies are recognised in that language
+    menu_size: int = 0  # how many of the matches are plausible enough for a menu
+
+    @property
+    def menu(self) -> tuple[Entry, ...]:
+        return tuple(match.entry for match in self.matches[: self.menu_size])
 
     def worded(self, entry: Entry) -> Entry:
         """The entry in the text's language, if it has been translated."""
@@ -74,6 +79,8 @@ class Verdict:
             "language": self.language,
             "decision": self.decision,
             "urgent": list(self.urgent),
+            "possibly_urgent": list(self.possibly_urgent),
+            "menu_size": self.menu_size,
             "matches": matches,
             "second": self.second and self.second.id,
         }

@@ -55,6 +55,8 @@ class Verdict(BaseModel):
     language: str
     decision: Decision
     urgent: list[str]
+    possibly_urgent: list[str] = Field(description="Categories that are not sure enough to alarm")
+    menu_size: int = Field(description="How many of the matches a menu shows; 0 with no menu")
     matches: list[Match] = Field(description="The best five, whatever the decision")
     second: str | None = Field(description="The entry for a second question in the text")
 

@@ -15,7 +15,7 @@ from core.verdict import Match, Verdict
 _REASONS = 4
 _DECISIONS = {
     "answer": "Answer",
-    "menu": "Unsure: a menu of the first three",
+    "menu": "Unsure: a menu",
     "none": "No match",
     "urgent": "Urgent",
 }
@@ -56,6 +56,8 @@ def _readable(verdict: Verdict) -> str:
     decision = _DECISIONS[verdict.decision]
     if verdict.urgent:
         decision += f": {', '.join(verdict.urgent)}"
+    elif verdict.menu_size:
+        decision += f" of the first {verdict.menu_size}"
     language = f"Language: {verdict.language}" + ("" if verdict.is_served else ", not served")
     lines = [f"Read as: {verdict.normalized}", language, decision]
     if verdict.decision == "answer":

@@ -28,7 +28,7 @@ def score(
     from core.duplicates.pairs import read_pairs
 
     training, asked = read_pairs(train, labelled=True), read_pairs(pairs, labelled=False)
-    from core.duplicates.training import score_pairs
+    from core.duplicates.scoring import score_pairs
 
     settings = load_settings()
     encoder = open_encoder(settings) if method == MethodName.hybrid else None

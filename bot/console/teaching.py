@@ -16,6 +16,7 @@ from bot.store.opening_hours import stored_hours
 from core.errors import InputError
 from core.faq.entry import Entry
 from core.faq.rules import checked, question_key
+from core.text.tokens import parse
 from core.urgent.editing import mark_ordinary, mark_urgent
 
 
@@ -52,7 +53,7 @@ def rule_out(ctx: RequestContext, texts: Sequence[str], settles: Sequence[int]) 
 
 def _edit_text(ctx: RequestContext, entry: Entry, wording: str, *, is_right: bool) -> Entry:
     """Add the wording to the entry's text in the wording's own language, where it has one."""
-    language = ctx.worker.reloader.current.require_engine().screen(wording).language
+    language = ctx.worker.reloader.current.require_engine().screen(parse(wording)).language
     text = entry.translation(language) or entry
     others = tuple(one for one in text.not_for if question_key(one) != question_key(wording))
     new = (

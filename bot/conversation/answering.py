@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.conversation.catalogue import tag
 from bot.conversation.context import Filing, Outcome, Vote
-from bot.conversation.reading import MAX_QUESTION_LENGTH
+from bot.conversation.interpretation import MAX_QUESTION_LENGTH
 from bot.conversation.turn import CurrentTurn
 from core.verdict import Verdict
 
@@ -13,7 +13,7 @@ _LONGEST_ACTION = 200  # ours are shorter, and int() refuses thousands of digits
 
 
 def respond(turn: CurrentTurn) -> Outcome:
-    command, verdict = turn.reading.command, turn.reading.verdict
+    command, verdict = turn.meaning.command, turn.meaning.verdict
     if (action := turn.action) is not None:
         return act(turn, action)
     if isinstance(command, int):
@@ -32,10 +32,7 @@ def question(turn: CurrentTurn, verdict: Verdict) -> Outcome:
     if verdict.decision == "none":
         return _missed(turn.moved_on("none", say.referral("unknown")))
     if verdict.decision == "menu":
-        entries = turn.context.snapshot.require_engine().menu(verdict)
-        reply = say.unsure(entries)
-        if verdict.second and verdict.second not in entries:
-            reply = say.unsure([*entries[:-1], verdict.second])
+        reply = say.unsure(verdict.menu)
         outcome = turn.moved_on("menu", reply, asked_in=key)
     else:
         entry, *others = (match.entry for match in verdict.matches)
@@ -45,15 +42,15 @@ def question(turn: CurrentTurn, verdict: Verdict) -> Outcome:
             "answer", reply, previous=entry.id, asked_in=key, runners_up=next_best
         )
         outcome = replace(outcome, entry_id=entry.id)
-    if turn.reading.questions > 1 + bool(verdict.second):
+    if turn.meaning.questions > 1 + bool(verdict.second):
         outcome = replace(outcome, reply=reply.closed_by(say.text("other_question")))
     return outcome
 
 
 def person(turn: CurrentTurn) -> Outcome:
     """A question that came with the request is offered, so that it need not wait."""
-    reply, verdict = turn.say.referral("person"), turn.reading.verdict
-    if verdict and verdict.decision == "answer" and turn.reading.says_more:
+    reply, verdict = turn.say.referral("person"), turn.meaning.verdict
+    if verdict and verdict.decision == "answer" and turn.meaning.says_more:
         reply = turn.say.offering(reply, verdict.matches[0].entry)
     return replace(turn.outcome("person", reply), inbox=Filing("person"))
 
@@ -77,7 +74,7 @@ def _command(turn: CurrentTurn, command: str) -> Outcome:
         case "language":
             return turn.outcome("language", turn.say.languages())
         case "name":
-            return _choose_language(turn, turn.reading.language)
+            return _choose_language(turn, turn.meaning.language)
         case "wrong":
             return _complaint(turn, turn.was.asked_in, turn.was.previous)
         case "confused":

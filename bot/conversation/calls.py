@@ -3,8 +3,8 @@
 from typing import Literal
 
 from bot.conversation.texts import Texts
-from bot.conversation.words import words
 from core.text.masking import without_phone_numbers
+from core.text.tokens import plain_words
 
 CallWish = Literal["asks", "refuses", "yes", "number"]  # the last two depend on what came before
 
@@ -12,17 +12,17 @@ CallWish = Literal["asks", "refuses", "yes", "number"]  # the last two depend on
 def call_wish(typed: str, texts: Texts) -> CallWish | None:
     """In any language, since a call is offered in the sender's own, served or not."""
     text = without_phone_numbers(typed, "\n")
-    said, every = words(text), texts.in_every_language()
+    said, every = plain_words(text), texts.in_every_language()
     if not said:
         return "number" if typed != text else None
     if any(one.intents.has("no_call", text) for one in every):
         return "refuses"
     # A question agrees to nothing, and an advertisement follows a please-call-me's number.
     opening = "" if "?" in text else text.partition("\n")[0]
-    if any(one.intents.has("call", text) or one.keywords.read(opening) == "call" for one in every):
+    if any(one.intents.has("call", text) or one.keywords.match(opening) == "call" for one in every):
         return "asks"
     is_yes = any(
-        one.keywords.read(said[0]) in ("yes", "call") and one.word_lists.negations.isdisjoint(said)
+        one.keywords.match(said[0]) in ("yes", "call") and one.word_lists.negations.isdisjoint(said)
         for one in every
     )
     return "yes" if is_yes and opening else None

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from adapters.message import Message
-from bot.conversation import answering, care
+from bot.conversation import answering, crisis_and_handover
 from bot.conversation.context import Context, Filing, Outcome
 from bot.conversation.limits import after_erasure, within_limits
 from bot.conversation.replies import shared_code_line
@@ -21,7 +21,7 @@ def converse(message: Message, session: Session, context: Context) -> Outcome:
     turn = CurrentTurn(message, session.at(context.now), context)
     outcome = _outcome(turn)
     if outcome.decision != "reaction":
-        outcome = replace(outcome, verdict=turn.reading.verdict)
+        outcome = replace(outcome, verdict=turn.meaning.verdict)
     outcome = _filed(turn, outcome)
     if message.silent:
         outcome = outcome.silenced("provider")
@@ -31,9 +31,9 @@ def converse(message: Message, session: Session, context: Context) -> Outcome:
     if outcome.reply and not session.introduced and outcome.decision not in _WITHOUT_NOTICE:
         outcome = replace(outcome, reply=replace(outcome.reply, notice=turn.say.text("notice")))
     verdict = outcome.verdict
-    language = verdict.language if verdict else turn.reading.language
-    handler = care.handler_after(turn, outcome)
-    return replace(outcome, language=language, handler=handler, call=turn.reading.call)
+    language = verdict.language if verdict else turn.meaning.language
+    handler = crisis_and_handover.handler_after(turn, outcome)
+    return replace(outcome, language=language, handler=handler, call=turn.meaning.call)
 
 
 def latest_input(message: Message, session: Session) -> tuple[Message, Session]:
@@ -53,13 +53,13 @@ def latest_input(message: Message, session: Session) -> tuple[Message, Session]:
 
 
 def _outcome(turn: CurrentTurn) -> Outcome:
-    message, command, verdict = turn.message, turn.reading.command, turn.reading.verdict
+    message, command, verdict = turn.message, turn.meaning.command, turn.meaning.verdict
     if message.kind == "group":
         return turn.says("group")
     if message.kind == "notice":
         return turn.silent("notice", "notice")
     if verdict and verdict.urgent:
-        return care.emergency(turn, verdict)
+        return crisis_and_handover.emergency(turn, verdict)
     if command == "stop":
         return _stop(turn)
     if turn.session.opted_out and command in ("start", "yes"):
@@ -73,7 +73,7 @@ def _outcome(turn: CurrentTurn) -> Outcome:
     if message.kind == "unreadable" and message.album and message.album == turn.was.album:
         return turn.silent("unreadable", "album")
     if command == "help" and turn.session.crisis:  # more likely a plea than a keyword
-        return care.in_crisis(turn)
+        return crisis_and_handover.in_crisis(turn)
     if command == "help":
         return turn.moved_on("help", turn.say.help())
     if turn.session.held and command in (1, "read"):
@@ -85,11 +85,11 @@ def _outcome(turn: CurrentTurn) -> Outcome:
         return turn.outcome("more", turn.was.rest, rest=None)
     match turn.handler:
         case "counsellor":
-            return care.with_counsellor(turn)
+            return crisis_and_handover.with_counsellor(turn)
         case "crisis":
-            return care.in_crisis(turn)
+            return crisis_and_handover.in_crisis(turn)
         case "waiting" if turn.expects_person:
-            return care.waiting(turn)
+            return crisis_and_handover.waiting(turn)
     return answering.respond(turn)
 
 
@@ -100,7 +100,7 @@ def _stop(turn: CurrentTurn) -> Outcome:
     session = replace(
         turn.session, opted_out=True, stopped_at_provider=by_provider, dialog=Dialog()
     )
-    reply, verdict = turn.say.stopped(), turn.reading.verdict
+    reply, verdict = turn.say.stopped(), turn.meaning.verdict
     doubts = [name for name in verdict.possibly_urgent if name != "abuse"] if verdict else []
     # Not after abuse, where the danger may be the person who reads the phone.
     if session.crisis and session.crisis.category == "self-harm":
@@ -120,7 +120,7 @@ def _opt_in(turn: CurrentTurn) -> Outcome:
 
 
 def _erasing(turn: CurrentTurn) -> Outcome | None:
-    command = turn.reading.command
+    command = turn.meaning.command
     if command == "confirm" and turn.was.erasing:
         session = after_erasure(turn.session, turn.context.settings.sender_limit)
         return Outcome("erased", turn.say.plain("erased", closes=True), session, effect="erase")
@@ -141,11 +141,11 @@ def _filed(turn: CurrentTurn, outcome: Outcome) -> Outcome:
         return replace(outcome, inbox=filing)
     # It cannot wait as "needs a look" in a conversation that is listed higher, or is taken.
     # Not a medical doubt, which too many ordinary questions raise.
-    if verdict and set(verdict.possibly_urgent) & set(care.CRISIS_CATEGORIES):
+    if verdict and set(verdict.possibly_urgent) & set(crisis_and_handover.CRISIS_CATEGORIES):
         return replace(outcome, inbox=Filing("urgent", reopens=True))
     handover = turn.session.handover
     is_open = handover is not None and handover.is_open
-    is_thanks = is_open and handover and handover.replied_at and turn.reading.command in _THANKS
+    is_thanks = is_open and handover and handover.replied_at and turn.meaning.command in _THANKS
     awaits_reply = not is_thanks and outcome.decision not in _NEED_NO_REPLY
     if not (is_open or awaits_reply):
         return outcome
@@ -175,7 +175,7 @@ def _with_footer(turn: CurrentTurn, outcome: Outcome) -> Outcome:
         footer.append(say.maybe_urgent(verdict.possibly_urgent))
     if turn.session.crisis and outcome.decision in ("erase", "kept"):
         footer.append(say.way_to_help(turn.session.crisis))
-    if turn.reading.also_stop:
+    if turn.meaning.also_stop:
         footer.append(say.text("how_to_stop"))
     if is_unread and reply.body != say.text("reply_waiting"):
         footer.append(say.text("also_waiting"))

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 
 import regex
 
-from bot.conversation.words import words
 from core.text.lexicon import Rewriter
-from core.text.tokens import Phrase
+from core.text.tokens import Phrase, plain_words
 
 INTENTS = ("stop", "person", "erase", "go_away", "wrong", "confused")  # the strongest first
 _ABOUT_CALLS = ("call", "no_call")  # looked for apart, since any request can come with one
@@ -51,7 +50,7 @@ class Intents:
             for name in (*INTENTS, *_ABOUT_CALLS)
         }
 
-    def read(self, text: str) -> Intent | None:
+    def match(self, text: str) -> Intent | None:
         found = self._found(INTENTS, text)
         if {"stop", "person"} <= {one.name for one in found}:  # who could not reach them after it
             return Intent("person", is_whole=False, also_stop=True)
@@ -106,7 +105,7 @@ class Intents:
         return {word for phrase in _listed(lines) for word in self._synonyms.rewrite(list(phrase))}
 
     def _terms(self, text: str) -> list[str]:
-        return list(self._synonyms.rewrite(words(text)))
+        return list(self._synonyms.rewrite(plain_words(text)))
 
     def _phrase(self, text: str) -> list[str]:
         return [term for part in text.split(_ANY) for term in (_ANY, *self._terms(part))][1:]
@@ -139,4 +138,6 @@ class Intents:
 
 
 def _listed(lines: Iterable[str]) -> list[Phrase]:
-    return [tuple(found) for line in lines for part in line.split(",") if (found := words(part))]
+    return [
+        tuple(found) for line in lines for part in line.split(",") if (found := plain_words(part))
+    ]

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import regex
 
-from bot.conversation.words import words as words_of
 from core.errors import InputError
+from core.text.tokens import plain_words
 
 CARRIER_STOP = ("stop", "stopall", "unsubscribe", "cancel", "end", "quit", "revoke", "optout")
 CARRIER_START = ("start", "unstop")
@@ -25,7 +25,7 @@ _EMOJI = regex.compile(r"\p{Extended_Pictographic}|[:;]-?\)")
 
 
 def _phrase(text: str) -> str:
-    return " ".join(words_of(text))
+    return " ".join(plain_words(text))
 
 
 class Keywords:
@@ -48,19 +48,19 @@ class Keywords:
         self._numbers = {
             word: number
             for number, line in enumerate(lists["numbers"], 1)
-            for word in words_of(line)
+            for word in plain_words(line)
         }
         self._keep = {_phrase(word) for word in lists["keep"]}
         self._reactions = {"", *map(_phrase, lists["reaction"])}  # "" for an emoji alone
         self._call_me = tuple(f"{phrase} " for phrase in map(_phrase, lists["call_me"]) if phrase)
 
-    def read(self, text: str) -> str | int | None:
+    def match(self, text: str) -> str | int | None:
         """The command that the whole text is, or the number that it picks, or None."""
         if len(text) > _MAX_LENGTH:
             return None
-        words = words_of(text)
+        words = plain_words(text)
         if not words:
-            return self._read_symbols(text)
+            return self._match_symbols(text)
         if not _ONLY_ALONE.isdisjoint(words) and " ".join(words) not in self._roles:
             return None
         parts = self._parts(words) if len(words) <= _MAX_WORDS else None
@@ -79,7 +79,7 @@ class Keywords:
         candidates = _COMMANDS if meant else _PLEASANTRIES
         return next((name for name in candidates if any(name in part for part in roles)), None)
 
-    def _read_symbols(self, text: str) -> str | None:
+    def _match_symbols(self, text: str) -> str | None:
         listed = {self._symbols.get(symbol) for symbol in unicodedata.normalize("NFKC", text)}
         named = next((name for name in (*_COMMANDS, *_PLEASANTRIES) if name in listed), None)
         return named or ("acknowledged" if _EMOJI.search(text) else None)
@@ -100,8 +100,8 @@ class Keywords:
         return None if number is None or rest is None else [number, *rest]
 
     def declines_erasing(self, text: str) -> bool:
-        words = [w for w in words_of(text[:_MAX_LENGTH]) if self._roles.get(w) != {"polite"}]
-        return " ".join(words) in self._keep or self.read(text) == "none"
+        words = [w for w in plain_words(text[:_MAX_LENGTH]) if self._roles.get(w) != {"polite"}]
+        return " ".join(words) in self._keep or self.match(text) == "none"
 
     def is_reaction(self, text: str) -> bool:
         return _phrase(text) in self._reactions

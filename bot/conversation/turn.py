@@ -6,8 +6,8 @@ from typing import Any
 from adapters.message import Message
 from adapters.reply import Reply
 from bot.conversation.context import Context, Decision, Outcome, Silence
+from bot.conversation.interpretation import interpret
 from bot.conversation.limits import BILLED_MEDIA
-from bot.conversation.reading import read
 from bot.conversation.replies import ReplyBuilder
 from bot.conversation.session import Session
 
@@ -21,10 +21,10 @@ class CurrentTurn:
         handover = session.handover
         self.expects_person = bool(handover and handover.expects_person(now, context.is_staffed))
         with_care = self.handler in ("crisis", "counsellor")
-        self.reading = read(message, session, context, with_care=with_care)
-        self.say = ReplyBuilder(context, message.address.medium, self.reading.language)
+        self.meaning = interpret(message, session, context, with_care=with_care)
+        self.say = ReplyBuilder(context, message.address.medium, self.meaning.language)
 
-        language, verdict = self.reading.language, self.reading.verdict
+        language, verdict = self.meaning.language, self.meaning.verdict
         is_shown = verdict.is_served or bool(verdict.urgent) if verdict else False
         is_theirs = is_shown or (not verdict and language != context.snapshot.texts.language)
         until = now + settings.session_minutes * 60
@@ -37,7 +37,7 @@ class CurrentTurn:
     @property
     def action(self) -> str | None:
         """What a button or a pick from the open list stands for."""
-        command, options = self.reading.command, self.was.options
+        command, options = self.meaning.command, self.was.options
         if self.message.kind == "button":
             return self.message.text
         if command in (0, "none"):
@@ -51,7 +51,7 @@ class CurrentTurn:
     @property
     def asks_for_more(self) -> bool:
         more = self.was.rest and self.was.rest.more
-        return self.reading.command == "more" or bool(more and more.action == self.action)
+        return self.meaning.command == "more" or bool(more and more.action == self.action)
 
     def outcome(self, decision: Decision, reply: Reply | None, **dialog: Any) -> Outcome:
         session = replace(self.session, dialog=replace(self.session.dialog, **dialog))

@@ -11,7 +11,6 @@ from difflib import get_close_matches
 from dotenv import dotenv_values
 
 from adapters.base import Adapter, Finding, Moved, Rejected, SendError
-from bot.content.encoder_files import SECOND_IS_MISSING
 from bot.content.engines import open_encoder
 from bot.content.repository import ContentRepository
 from bot.content.upgrades import corrections, read_baselines
@@ -106,8 +105,6 @@ def _encoder(settings: Settings) -> Iterator[Finding]:
     off = "The sentence encoder is off (BOTSA_ENCODER), so matching is less accurate."
     encoder = open_encoder(settings)
     yield Finding(True, "The sentence encoder loads." if encoder else off)
-    if encoder and settings.second_encoder and encoder.second is None:
-        yield Finding(True, SECOND_IS_MISSING, is_warning=True)
 
 
 def _emergency_model(settings: Settings) -> Iterator[Finding]:

@@ -13,7 +13,7 @@ from aiohttp import web
 from adapters.base import Adapter
 from adapters.message import DeliveryReport, Event, Message
 from adapters.sms import as_call_me
-from bot.conversation.reading import is_stop_keyword
+from bot.conversation.interpretation import is_stop_keyword
 from bot.service import metrics
 from bot.service.alerts import Alerter
 from bot.service.dispatcher import Dispatcher
@@ -26,6 +26,7 @@ from bot.store.database import StoreUnavailable
 from bot.store.schema import SIMULATOR
 from bot.store.spool import MAX_FROM_ONE_SENDER, Arrival, Spool
 from core.errors import NotIndexed
+from core.text.tokens import parse
 
 _LONG_QUEUE = 50  # behind fewer, the wait is about half a second, and screening only adds work
 _SCREENED_END = 300  # characters from each end of a long text, as the event loop waits for this
@@ -83,7 +84,7 @@ class Intake:
         if len(text) > 2 * _SCREENED_END:
             text = f"{text[:_SCREENED_END]}. {text[-_SCREENED_END:]}"
         snapshot = self._reloader.current
-        found = snapshot.quick_detector.assess(text, snapshot.texts.language)
+        found = snapshot.quick_detector.assess(parse(text), snapshot.texts.language)
         return bool(found.urgent or found.possible)
 
     async def respond(

@@ -24,7 +24,6 @@ from bot.store.database import StoreUnavailable
 from core.engine import Engine
 from core.errors import BotsaError, NotIndexed
 from core.knowledge import Knowledge
-from core.matching.indexes import Build
 from core.urgent import UrgentDetector
 
 _LAST_SERVED = "last-served-faq.json"
@@ -37,7 +36,10 @@ _RETRY_SECONDS = 60  # at most; the first tries come sooner, since a child may j
 def snapshot_of(settings: Settings, contents: Contents, engine: Engine | None) -> ContentSnapshot:
     languages, entries = contents.languages, contents.entries
     if engine:  # its entries have their detected languages, and only the served translations
-        languages, entries = engine.languages, engine.router.knowledge(engine.languages[0]).entries
+        languages, entries = (
+            engine.languages,
+            engine.faq_languages.knowledge(engine.languages[0]).entries,
+        )
     index = settings.private_folder("index")
     return ContentSnapshot(
         contents.stamp,
@@ -51,14 +53,14 @@ def snapshot_of(settings: Settings, contents: Contents, engine: Engine | None) -
 def first_snapshot(settings: Settings, contents: Contents) -> ContentSnapshot:
     """What can be served at once: the stored FAQ, or else the last one served, or else none."""
     with suppress(NotIndexed):
-        engine = open_engine(settings, contents.knowledge, build="nothing")
+        engine = open_engine(settings, contents.knowledge, may_build=False)
         _remember_served(settings, engine.knowledge)
         return snapshot_of(settings, contents, engine)
     earlier = None
     with suppress(NotIndexed, OSError, ValidationError):
         served = _KNOWLEDGE.validate_json((settings.data_dir / _LAST_SERVED).read_bytes())
         served = replace(served, urgent=contents.knowledge.urgent)  # which needs no index
-        earlier = open_engine(settings, served, build="nothing")
+        earlier = open_engine(settings, served, may_build=False)
     return replace(snapshot_of(settings, contents, earlier), stamp=_BEHIND)
 
 
@@ -70,21 +72,16 @@ def _remember_served(settings: Settings, knowledge: Knowledge) -> None:
     partial.unlink(missing_ok=True)
 
 
-async def build_engine(
-    settings: Settings, knowledge: Knowledge, build: Build, *, is_first: bool = False
-) -> Engine:
+async def build_engine(settings: Settings, knowledge: Knowledge, *, is_first: bool) -> Engine:
     """Index in a child process, so that neither the time nor the memory is the server's."""
     gc.collect()  # an engine's caches refer back to it, so replaced ones would pile up
-    if build == "quick":
-        with suppress(NotIndexed):  # a preview or an earlier revision may have left the index
-            return await asyncio.to_thread(open_engine, settings, knowledge, build="nothing")
-    with JobProcess(niceness=5 if build == "quick" else 15, time_limit=None) as process:
-        await asyncio.to_thread(process.run, _build, settings, knowledge, build, is_first)
-    return await asyncio.to_thread(open_engine, settings, knowledge, build=build)
+    with JobProcess(niceness=5, time_limit=None) as process:
+        await asyncio.to_thread(process.run, _build, settings, knowledge, is_first)
+    return await asyncio.to_thread(open_engine, settings, knowledge)
 
 
-def _build(settings: Settings, knowledge: Knowledge, build: Build, is_first: bool) -> None:
-    open_engine(settings, knowledge, build=build, progress=_tell if is_first else None)
+def _build(settings: Settings, knowledge: Knowledge, is_first: bool) -> None:
+    open_engine(settings, knowledge, progress=_tell if is_first else None)
 
 
 def _tell(news: str) -> None:
@@ -114,13 +111,13 @@ class Reloader:
         return "the last good one is served" if is_behind else "ok"
 
     async def follow(self) -> None:
-        """Run for ever. A newer change cuts short the work on an older one."""
+        """Run for ever. A newer change ends the retries of one that failed."""
         seen = self.current.stamp
-        work = asyncio.create_task(self._refine())
+        work: asyncio.Future[None] = asyncio.Future()
         try:
             while True:
                 with suppress(StoreUnavailable):
-                    # A quick build is let finish, or a stream of edits would never be served.
+                    # A build is let finish, or a stream of edits would never be served.
                     busy = self.current.stamp != seen and not self.problem
                     if not busy and await asyncio.to_thread(self._repository.stamp) != seen:
                         contents = await asyncio.to_thread(self._repository.read)
@@ -138,7 +135,7 @@ class Reloader:
             try:
                 engine = self.current.engine
                 if engine is None or knowledge != engine.knowledge:
-                    engine = await build_engine(settings, knowledge, "quick", is_first=is_first)
+                    engine = await build_engine(settings, knowledge, is_first=is_first)
                     await asyncio.to_thread(_remember_served, settings, knowledge)
                 self.current = await asyncio.to_thread(snapshot_of, settings, contents, engine)
                 break
@@ -154,17 +151,3 @@ class Reloader:
         log.info("published", entries=len(contents.entries))
         if is_first:
             _tell("The FAQ is indexed, and questions are being answered.")
-        await self._refine()
-
-    async def _refine(self) -> None:
-        """Replace an engine that was built by the quick method with a fully trained one."""
-        served, pauses = self.current, _pauses()
-        while served.engine and served.engine.provisional:
-            try:
-                engine = await build_engine(self._settings, served.engine.knowledge, "full")
-            except BotsaError as error:
-                log.error("retraining_failed", **described(error))
-                await asyncio.sleep(10 * next(pauses))
-            else:
-                self.current = replace(served, engine=engine)
-                return

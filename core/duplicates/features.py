@@ -31,24 +31,24 @@ class EncodedText(NamedTuple):
 
 def encode_text(words: Sequence[str], encoder: WordEncoder, language: Language) -> EncodedText:
     starts = range(0, min(len(words), _MAX_WORDS), _PIECE)
-    pieces = [encoder.read(words[at : at + _PIECE]) for at in starts] or [encoder.read(["?"])]
-    read = [word for piece in pieces for word in piece.words]
+    pieces = [encoder.encode(words[at : at + _PIECE]) for at in starts] or [encoder.encode(["?"])]
+    kept = [word for piece in pieces for word in piece.words]
     vectors = np.concatenate([piece.vectors for piece in pieces])
-    weights = np.array([rarity(word, language) for word in read], np.float32)
+    weights = np.array([rarity(word, language) for word in kept], np.float32)
     sizes = np.array([len(piece.words) for piece in pieces], np.float32)
     return EncodedText(
-        unit(sizes @ np.array([piece.whole for piece in pieces])),
-        unit(weights @ vectors),
-        vectors,
-        [language.stem(word) for word in read],
+        encoder.centred(unit(sizes @ np.array([piece.whole for piece in pieces]))),
+        encoder.centred(unit(weights @ vectors)),
+        encoder.centred(vectors),
+        [language.stem(word) for word in kept],
         weights,
-        question_kind(read, language),
-        is_negated(read, language),
+        question_kind(kept, language),
+        is_negated(kept, language),
     )
 
 
 def pair_features(first: EncodedText, second: EncodedText) -> list[float]:
-    """The MEASURES, which are the same either way round."""
+    """The PAIR_FEATURES, which are the same either way round."""
     alike = first.vectors @ second.vectors.T
     covered, shared, missed = [], [], []
     for text, other, best in ((first, second, alike.max(1)), (second, first, alike.max(0))):

@@ -29,18 +29,18 @@ def group_texts(
     texts: Sequence[Sequence[str]], encoder: Encoder | None, language: Language
 ) -> list[list[int]]:
     """Each text joins an earlier one that leads a group, so that no group drifts off subject."""
-    reader, chance = encoder or LetterEncoder(), shipped_classifier(with_encoder=bool(encoder))
+    model, chance = encoder or LetterEncoder(), shipped_classifier(with_encoder=bool(encoder))
     places: dict[tuple[str, ...], list[int]] = {}
     for place, words in enumerate(texts):
         places.setdefault(tuple(words), []).append(place)
     distinct = list(places)
     leaders: list[EncodedText] = []
     groups: list[list[int]] = []
-    meanings = np.zeros((len(distinct), reader.size), np.float32)  # the leaders'
+    meanings = np.zeros((len(distinct), model.size), np.float32)  # the leaders'
     with ThreadPoolExecutor(2) as pool:
         for start in range(0, len(distinct), _BLOCK):
             block = distinct[start : start + _BLOCK]
-            encoded = list(pool.map(lambda words: encode_text(words, reader, language), block))
+            encoded = list(pool.map(lambda words: encode_text(words, model, language), block))
             earlier = len(leaders)
             known = np.array([text.whole for text in encoded]) @ meanings[:earlier].T
             for words, text, row in zip(block, encoded, known, strict=True):

@@ -10,7 +10,6 @@ MAX_TEXTS = 3_000  # time and memory grow with the square of this
 _NEIGHBOURS = 6
 _MAX_DISTANCE = 0.43
 _LETTERS_SHARE = 0.15
-_SECOND_SHARE = 0.35
 _HALF_TRUSTED = 30  # so many texts make their mean half worth taking away
 
 
@@ -39,17 +38,10 @@ def _similarities(texts: Sequence[Sequence[str]], encoder: Encoder | None) -> Fl
         return letters
     # What all the texts share, such as the helpline's illness, tells no subject from another.
     trust = len(texts) / (len(texts) + _HALF_TRUSTED)
-    meaning = _cosines(np.array([one.whole for one in encoder.read_all(texts)]), trust)
-    if encoder.second:
-        general = encoder.second.completed(encoder.second.upper_graph({}))
-        second = _cosines(np.array([one.whole for one in general.read_all(texts)]), 1)
-        meaning += (second - meaning) * (trust * _SECOND_SHARE / (1 - _LETTERS_SHARE))
+    vectors = encoder.centred(np.array([encoder.encode(words).whole for words in texts]))
+    vectors = unit(vectors - trust * vectors.mean(axis=0))
+    meaning = vectors @ vectors.T
     return meaning + (letters - meaning) * np.float32(_LETTERS_SHARE)
-
-
-def _cosines(vectors: Floats, centring: float) -> Floats:
-    centred = unit(vectors - centring * vectors.mean(axis=0))
-    return centred @ centred.T
 
 
 def _smoothed(similarities: Floats) -> Floats:

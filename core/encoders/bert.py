@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from core import cache
 from core.encoders.base import MAX_TOKENS, Floats
 
 # The matrices of a layer.
@@ -16,7 +17,7 @@ ATTENDED, WIDENED, NARROWED = "attention.output.dense", "intermediate.dense", "o
 ATTENTION_NORM, OUTPUT_NORM = "attention.output.LayerNorm", "output.LayerNorm"
 _WEIGHT_LEVELS = 63  # with all 127, sums of products overflow on processors without VNNI
 _CONTRIB = "com.microsoft"
-_IDS, _STATES = "input_ids", "input"  # the graphs' inputs
+_INPUT = "input"
 
 
 class Bert:
@@ -26,6 +27,7 @@ class Bert:
         if kind != ("bert", "gelu"):
             raise ValueError(f"it must be a BERT model with GELU, and config.json says {kind}")
         self.path = folder / "model.safetensors"
+        self.checksum = cache.checksum(self.path)
         self.size: int = config["hidden_size"]
         self.depth: int = config["num_hidden_layers"]
         self.heads: int = config["num_attention_heads"]
@@ -46,17 +48,17 @@ class Bert:
     def layer(self, number: int) -> dict[str, Floats]:
         return self.tensors(f"encoder.layer.{number}.")
 
-    def graph(self, layers: range, changes: Mapping[tuple[int, str], Floats] = {}) -> bytes:
-        """From layer 0 it reads piece ids, or else states. `changes` are added to matrices."""
+    def graph(self, layers: range, adapter: cache.Arrays) -> bytes:
+        """From layer 0 it takes piece ids, or else states. A low-rank adapter is merged in."""
         graph = _Graph(self)
-        states = _STATES if layers.start else graph.embeddings(self.tensors("embeddings."))
+        states = _INPUT if layers.start else graph.embeddings(self.tensors("embeddings."))
         for number in layers:
             weights = self.layer(number)
-            for (layer, name), change in changes.items():
-                if layer == number:
-                    weights[f"{name}.weight"] = weights[f"{name}.weight"] + change
+            for name, up in cache.part(f"up.{number}", adapter).items():
+                change = up.astype("f") @ adapter[f"down.{number}.{name}"].astype("f")
+                weights[f"{name}.weight"] = weights[f"{name}.weight"] + change
             states = graph.layer(states, weights)
-        return graph.serialized(states, reads_ids=not layers.start)
+        return graph.serialized(states, takes_ids=not layers.start)
 
 
 class _Graph:
@@ -72,12 +74,12 @@ class _Graph:
     def embeddings(self, weights: Mapping[str, Floats]) -> str:
         table = weights["word_embeddings.weight"]
         scales = np.abs(table).max(axis=1, keepdims=True) / 127 + 1e-12
-        rounded = self._node("Gather", np.rint(table / scales).astype(np.int8), _IDS)
+        rounded = self._node("Gather", np.rint(table / scales).astype(np.int8), _INPUT)
         floats = self._node("Cast", rounded, to=self._onnx.TensorProto.FLOAT)
-        words = self._node("Mul", floats, self._node("Gather", scales, _IDS))
+        words = self._node("Mul", floats, self._node("Gather", scales, _INPUT))
         places = weights["position_embeddings.weight"][None, :MAX_TOKENS]
         places = places + weights["token_type_embeddings.weight"][0]
-        length = self._node("Shape", _IDS, start=1)
+        length = self._node("Shape", _INPUT, start=1)
         used = self._node("Slice", places, np.array([0]), length, np.array([1]))
         return self._norm(words, used, weights, "LayerNorm")
 
@@ -90,11 +92,11 @@ class _Graph:
         wide = self._node("Gelu", self._linear(states, weights, WIDENED), domain=_CONTRIB)
         return self._norm(self._linear(wide, weights, NARROWED), states, weights, OUTPUT_NORM)
 
-    def serialized(self, output: str, *, reads_ids: bool) -> bytes:
+    def serialized(self, output: str, *, takes_ids: bool) -> bytes:
         helper, types = self._onnx.helper, self._onnx.TensorProto
-        ids = (_IDS, types.INT64, ["texts", "pieces"])
+        ids = (types.INT64, ["texts", "pieces"])
         states = (types.FLOAT, ["texts", "pieces", self._model.size])
-        inputs = [helper.make_tensor_value_info(*(ids if reads_ids else (_STATES, *states)))]
+        inputs = [helper.make_tensor_value_info(_INPUT, *(ids if takes_ids else states))]
         outputs = [helper.make_tensor_value_info(output, *states)]
         graph = helper.make_graph(self._nodes, "bert", inputs, outputs, self._constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
@@ -107,9 +109,10 @@ class _Graph:
         return self._node("DynamicQuantizeMatMul", *inputs, domain=_CONTRIB)
 
     def _norm(self, states: str, skip: str, weights: Mapping[str, Floats], name: str) -> str:
-        inputs = (states, skip, weights[f"{name}.weight"], weights[f"{name}.bias"])
-        epsilon = self._model.epsilon
-        return self._node("SkipLayerNormalization", *inputs, domain=_CONTRIB, epsilon=epsilon)
+        # The fused SkipLayerNormalization is far slower: it would add half to a text's time.
+        summed = self._node("Add", states, skip)
+        inputs = (summed, weights[f"{name}.weight"], weights[f"{name}.bias"])
+        return self._node("LayerNormalization", *inputs, epsilon=self._model.epsilon)
 
     def _node(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         names = [one if isinstance(one, str) else self._constant(one) for one in inputs]

@@ -19,7 +19,7 @@ class LetterEncoder(WordEncoder):
         self._directions = np.random.default_rng(0).standard_normal((8192, self.size), np.float32)
         self._word = lru_cache(maxsize=KEPT_WORDS)(self._spell)
 
-    def read(self, words: Sequence[str]) -> Encoding:
+    def encode(self, words: Sequence[str]) -> Encoding:
         words = words[:MAX_TOKENS]
         vectors = np.array([self._word(word) for word in words], np.float32).reshape(-1, self.size)
         # In most languages the short words say least.

@@ -9,7 +9,6 @@ from core.duplicates.grouping import shipped_classifier
 from core.encoders import Encoder, LetterEncoder
 from core.engine import Engine
 from core.faq.entry import Entry
-from core.text.parts import essence
 
 _NEIGHBOURS = 3
 _PROGRESS_EVERY = 2_000
@@ -26,12 +25,12 @@ def find_duplicates(
 ) -> list[DuplicatePair]:
     """Likeliest first. Entries are compared by their questions, and by any phrasing they share."""
     entries, normalizer = engine.knowledge.entries, engine.normalizer
-    reader, chance = encoder or LetterEncoder(), shipped_classifier(with_encoder=bool(encoder))
+    model, chance = encoder or LetterEncoder(), shipped_classifier(with_encoder=bool(encoder))
 
     @lru_cache(maxsize=5_000)
     def question(place: int) -> EncodedText:
-        words = essence(normalizer.sentences(entries[place].question), normalizer.language)
-        return encode_text(words, reader, normalizer.language)
+        words = normalizer.essence(entries[place].question)
+        return encode_text(words, model, normalizer.language)
 
     found: dict[tuple[int, int], float] = {}
     holders: dict[tuple[str, ...], int] = {}
@@ -43,9 +42,7 @@ def find_duplicates(
             if other < len(entries) and pair not in found:
                 found[pair] = chance(question(place), question(other))
         for text in entry.phrasings:
-            holder = holders.setdefault(
-                tuple(essence(normalizer.sentences(text), normalizer.language)), place
-            )
+            holder = holders.setdefault(tuple(normalizer.essence(text)), place)
             if holder != place:
                 found[holder, place] = 1.0
     pairs = (DuplicatePair(p, entries[a], entries[b]) for (a, b), p in found.items() if p >= least)

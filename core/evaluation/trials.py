@@ -8,7 +8,6 @@ from core.evaluation.questions import Question
 from core.verdict import Decision, Verdict
 
 DEPTH = 15  # as deep as the IHAFR paper reports recall
-_MENU = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +35,7 @@ def trial_of(question: Question, verdict: Verdict, seconds: float = 0.0) -> Tria
     ids = [match.entry.id for match in verdict.matches]
     rank = next((n for n, id in enumerate(ids, 1) if id in question.expected), None)
     if verdict.decision == "menu":
-        reached = rank is not None and rank <= _MENU
+        reached = rank is not None and rank <= verdict.menu_size
     else:
         reached = verdict.decision == "answer" and rank == 1
     best, confidence = (ids[0], verdict.matches[0].confidence) if ids else (None, 0.0)

@@ -8,7 +8,7 @@ from pathlib import Path
 from core.errors import InputError
 from core.faq.advice import advice
 from core.faq.entry import Entry
-from core.faq.formats.choice import read_draft
+from core.faq.formats.by_file_type import read_draft
 from core.faq.grouping import grouped
 from core.faq.rules import new_id
 from core.tables.limits import PROBLEMS_SHOWN, read_bytes, refusal

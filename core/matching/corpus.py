@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from core.faq.entry import Entry
 from core.knowledge import Knowledge
+from core.matching.vocabulary import StemIndex
 from core.text.language import Language
 from core.text.lexicon import parse_lexicon
 from core.text.normalizer import Normalizer
-from core.text.parts import Words, essence
+from core.text.parts import Words
 
 PHRASING, ANSWER, NOT_FOR = range(3)  # the kinds of text that an entry has
 _MAX_SHARING = 3  # an answer that more entries share, such as "Please call us", tells none apart
@@ -49,7 +50,7 @@ class Corpus:
     not_for: list[list[Words]]
 
     @classmethod
-    def read(cls, knowledge: Knowledge, language: Language) -> Self:
+    def of(cls, knowledge: Knowledge, language: Language) -> Self:
         entries = [in_language(entry, language) for entry in knowledge.entries]
         entries += [Entry("", text, "") for text in knowledge.out_of_scope]
         sharing = Counter(entry.answer for entry in entries)
@@ -63,20 +64,20 @@ class Corpus:
             language=language,
             background=answers,
         )
-
-        def words(text: str) -> Words:
-            return essence(normalizer.sentences(text), language)
-
         return cls(
             normalizer,
-            [[*map(words, entry.phrasings)] for entry in entries],
+            [[*map(normalizer.essence, entry.phrasings)] for entry in entries],
             [normalizer.normalize(answer).split() for answer in answers],
-            [[*filter(None, map(words, entry.not_for))] for entry in entries],
+            [[*filter(None, map(normalizer.essence, entry.not_for))] for entry in entries],
         )
 
     @property
     def language(self) -> Language:
         return self.normalizer.language
+
+    def vocabulary(self) -> StemIndex:
+        asked = [list(chain(*phrasings)) for phrasings in self.phrasings]
+        return StemIndex.build(asked, self.answers, self.language)
 
     def rows(self) -> Rows:
         texts, entries, kinds = [], [], []

@@ -1,102 +1,81 @@
-"""Turns a text into one unit vector: by sentence encoders, or by character n-grams without them."""
+"""Turns a text into one unit vector: its meaning by the encoder, joined with its letters."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from math import log
-from pathlib import Path
-from typing import Protocol
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core import cache
-from core.encoders import MAX_TOKENS, Encoding, Floats, WordEncoder, unit
+from core.encoders import MAX_TOKENS, Encoder, Floats, unit
 from core.matching.corpus import Corpus
 from core.matching.vocabulary import StemIndex
 from core.matching.wording import character_grams
+from core.starter import glossary
 from core.text.parts import Words
 from core.text.tokens import KEPT_WORDS
 
-_BACKGROUND = Path(__file__).with_name("background.txt")  # model-written, on no one subject
 _GRAM_SIZES = (3, 4)
 _IDF_SLOTS = 1 << 18
+_LETTERS_SHARE, _LETTERS_SHARE_BESIDE_GLOSS = 0.2, 0.5
 
 
-class Embedder(Protocol):
-    size: int
+class Embedder:
+    """The first `meaning_size` dimensions are the encoder's. There are none without an encoder."""
 
-    def embed(self, words: Words) -> Floats: ...
-
-    def embed_all(self, texts: Sequence[Words]) -> Floats: ...
-
-
-class MeaningEmbedder:
-    """Joins each encoder's own vector of the text with its word vectors weighted by IDF."""
-
-    def __init__(
-        self, arrays: cache.Arrays, encoders: Sequence[WordEncoder], vocabulary: StemIndex
-    ) -> None:
-        self._encoders, self._vocabulary = encoders, vocabulary
-        self._means = [arrays[f"mean{number}"] for number in range(len(encoders))]
-        self.size = sum(encoder.size for encoder in encoders)
+    def __init__(self, idf: Floats, encoder: Encoder | None, vocabulary: StemIndex) -> None:
+        self._idf, self._encoder, self._vocabulary = idf, encoder, vocabulary
+        language = vocabulary.language
+        self._glossary = encoder and glossary(language.code, language.english)
+        share = _LETTERS_SHARE_BESIDE_GLOSS if self._glossary else _LETTERS_SHARE
+        self._letters_share = share if encoder else 1.0
+        self.meaning_size = encoder.size if encoder else 0
+        self.letters_size = 1_024 if self._letters_share == _LETTERS_SHARE else 2_048
+        self._grams = lru_cache(maxsize=KEPT_WORDS)(self._weighted_grams)
 
     @staticmethod
-    def fit(encoders: Sequence[WordEncoder]) -> cache.Arrays:
-        """Some encoders put all texts close together. Taking away the mean gives them one scale."""
-        texts = _BACKGROUND.read_text(encoding="utf-8").splitlines()
-        return {
-            f"mean{n}": encoder.encode(texts).mean(axis=0) for n, encoder in enumerate(encoders)
-        }
-
-    def embed(self, words: Words) -> Floats:
-        return self._joined(words, [encoder.read(words) for encoder in self._encoders])
-
-    def embed_all(self, texts: Sequence[Words]) -> Floats:
-        by_text = zip(*(encoder.read_all(texts) for encoder in self._encoders), strict=True)
-        return np.array([*map(self._joined, texts, by_text)])
-
-    def _joined(self, words: Words, encodings: Sequence[Encoding]) -> Floats:
-        idf = np.array([self._vocabulary.word(w).idf + 1e-3 for w in words[:MAX_TOKENS]], "f")
-        parts = []
-        for text, mean in zip(encodings, self._means, strict=True):
-            weighted = unit(idf[: len(text.words)] @ text.vectors)
-            parts.append(unit(unit(text.whole - mean) + unit(weighted - mean)))
-        return unit(np.concatenate(parts))
-
-
-class GramEmbedder:
-    """TF-IDF of words and character n-grams, hashed with signs into a fixed size."""
-
-    size = 2_048
-
-    def __init__(self, arrays: cache.Arrays) -> None:
-        self._idf = arrays["idf"]
-        self._word = lru_cache(maxsize=KEPT_WORDS)(self._weighted)
-
-    @staticmethod
-    def fit(corpus: Corpus) -> cache.Arrays:
+    def gram_idf(corpus: Corpus) -> Floats:
         """A gram's IDF counts entries, so that an entry's many phrasings do not lower it."""
         holders, hashes = np.zeros(_IDF_SLOTS, np.float32), lru_cache(maxsize=None)(_hashes)
         for phrasings, answer in zip(corpus.phrasings, corpus.answers, strict=True):
             words = {"", *answer}.union(*phrasings)
             holders[np.concatenate([*map(hashes, words)]) % _IDF_SLOTS] += 1
-        return {"idf": log(len(corpus.answers) + 1) - np.log(holders + 0.7) + 0.3}
+        return log(len(corpus.answers) + 1) - np.log(holders + 0.7) + 0.3  # type: ignore[no-any-return]
 
     def embed(self, words: Words) -> Floats:
-        weighted = map(self._word, dict.fromkeys(words[:MAX_TOKENS] or [""]))
+        return np.concatenate([self.meaning(words), self.letters(words)])
+
+    def encoder_input(self, words: Words) -> tuple[Words, list[float]]:
+        """English words and their weights, which are rounded so that a small edit changes few."""
+        if self._glossary:
+            english = self._glossary.in_english(words[:MAX_TOKENS])
+            return english, [1.0] * len(english)
+        words = words[:MAX_TOKENS]
+        return words, [round(self._vocabulary.word(word).weight, 1) + 1e-3 for word in words]
+
+    def meaning(self, words: Words) -> Floats:
+        """The mean of the encoder's own vector and of its word vectors weighted by IDF."""
+        english, weights = self.encoder_input(words)
+        if not (self._encoder and english):
+            return np.zeros(self.meaning_size, np.float32)
+        text = self._encoder.encode(english)
+        weighted = unit(np.array(weights[: len(text.words)], np.float32) @ text.vectors)
+        both = self._encoder.centred(text.whole) + self._encoder.centred(weighted)
+        return unit(both) * (1 - self._letters_share) ** 0.5  # type: ignore[no-any-return]
+
+    def letters(self, words: Words) -> Floats:
+        """TF-IDF of words and character n-grams, hashed with signs into a fixed size."""
+        weighted = map(self._grams, dict.fromkeys(words[:MAX_TOKENS] or [""]))
         places, values = map(np.concatenate, zip(*weighted, strict=True))
-        return unit(np.bincount(places, values, self.size).astype(np.float32))
+        sums = np.bincount(places, values, self.letters_size).astype(np.float32)
+        return unit(sums) * self._letters_share**0.5  # type: ignore[no-any-return]
 
-    def embed_all(self, texts: Sequence[Words]) -> Floats:
-        return np.array([*map(self.embed, texts)])
-
-    def _weighted(self, word: str) -> tuple[NDArray[np.int64], Floats]:
+    def _weighted_grams(self, word: str) -> tuple[NDArray[np.int64], Floats]:
         hashes = _hashes(word)
         signs = 1 - 2 * (hashes >> 31)
         # A long word has more grams, and does not matter that much more.
         weights = self._idf[hashes % _IDF_SLOTS] * signs * len(hashes) ** -0.25
-        return (hashes >> 18) % self.size, weights
+        return (hashes >> 18) % self.letters_size, weights * self._vocabulary.word(word).trust
 
 
 def _hashes(word: str) -> NDArray[np.int64]:

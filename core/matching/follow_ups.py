@@ -46,10 +46,10 @@ class FollowUps:
             # "And PEP?" asks the same of another thing.
             return FollowUp([Completion(_replaced(earlier, subjects[0], own))], own, True)
         if self._with_pronoun_as(subjects[0], rest) != rest:
-            readings = [self._with_pronoun_as(subject, rest) for subject in subjects]
+            completed = [self._with_pronoun_as(subject, rest) for subject in subjects]
             if len(subjects) == 1 < len(asked) <= _MAX_SUBJECT:  # such as "HIV test"
-                readings.append(_replaced(readings[0], subjects[0], asked))
-            return FollowUp([*map(Completion, readings)], own, bool(opening) or is_short)
+                completed.append(_replaced(completed[0], subjects[0], asked))
+            return FollowUp([*map(Completion, completed)], own, bool(opening) or is_short)
         if not self._terms.isdisjoint(rest):
             return None
         if not own:  # "for how long?"

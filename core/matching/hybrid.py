@@ -4,7 +4,8 @@ import numpy as np
 
 from core.encoders import Floats
 from core.matching.corpus import digest
-from core.matching.features import CANDIDATES, FEATURES, NOT_FOR_MARGIN, Index
+from core.matching.features import CANDIDATES, FEATURES, NOT_FOR_MARGIN
+from core.matching.index import Index
 from core.matching.ranking import Ranking
 from core.matching.scorer import Scorer
 from core.text.parts import Words, is_question
@@ -21,7 +22,7 @@ class HybridRanker:
 
     def rank(self, words: Words, limit: int, *, explain: bool = False) -> Ranking:
         exact, barred = self._index.holders(digest(words))
-        entries, features = self._index.evidence(words, max(CANDIDATES, limit), exact)
+        entries, features = self._index.candidates(words, max(CANDIDATES, limit), exact)
         columns = {entry: column for column, entry in enumerate(entries.tolist())}
         allowed = [entry for entry in columns if entry not in barred]
         confidences = dict.fromkeys(columns, 0.0)

@@ -10,13 +10,16 @@ from core.encoders import Encoder
 from core.faq.entry import Entry
 from core.knowledge import Knowledge
 from core.matching.corpus import in_language
-from core.matching.indexes import Build, Opened, open_index
+from core.matching.index_files import Opened, open_index
+from core.matching.messages import MessageRanker, Previous, RankedMessage
 from core.matching.ranking import Ranking
-from core.matching.reading import MessageReader, Previous, Reading
-from core.text.language import Language, load_language
-from core.text.parts import Words, essence, without_courtesies
+from core.text.language import Language
+from core.text.parts import Words, without_courtesies
+from core.text.tokens import ParsedText
 from core.verdict import Decision, Match, Method, Verdict
 
+_MENU = 3
+_PLAUSIBLE = 0.02  # the least confidence of a menu's second and third lines
 _RELATED = 2
 _MAX_SET_ASIDE = 100  # out-of-scope texts that may outrank every entry
 
@@ -26,12 +29,13 @@ class Matcher:
 
     def __init__(self, knowledge: Knowledge, index: Opened) -> None:
         self.knowledge = knowledge
-        self.normalizer, self.ranker, terms, self.provisional = index
+        self.normalizer, self.ranker, terms = index
         self.thresholds = knowledge.thresholds or self.ranker.thresholds
         self._language = self.normalizer.language
         self._places = {entry.id: place for place, entry in enumerate(knowledge.entries)}
-        self._reader = MessageReader(self.ranker, self.thresholds, self._language, terms)
+        self._messages = MessageRanker(self.ranker, self.thresholds, self._language, terms)
         self.related = lru_cache(maxsize=4_096)(self._related)
+        self._previous = lru_cache(maxsize=4_096)(self._as_previous)
 
     @classmethod
     def open(
@@ -40,47 +44,58 @@ class Matcher:
         cache_dir: Path,
         encoder: Encoder | None,
         method: Method,
-        build: Build,
+        may_build: bool,
         progress: Callable[[str], None],
-        language: Language | None = None,
+        language: Language,
     ) -> Self:
-        language = language or load_language(knowledge.language, cache_dir)
-        index = open_index(knowledge, language, cache_dir, encoder, method, build, progress)
+        index = open_index(knowledge, language, cache_dir, encoder, method, may_build, progress)
         return cls(knowledge, index)
 
     def match(
-        self, text: str, *, previous: str | None = None, limit: int = 5, explain: bool = False
+        self,
+        text: ParsedText,
+        *,
+        previous: str | None = None,
+        limit: int = 5,
+        explain: bool = False,
     ) -> Verdict:
         """`previous` is the id of the entry that this sender was last sent."""
         sentences = self.normalizer.sentences(text)
         asked = without_courtesies(sentences, self._language)
-        reading = self._read(asked, self._previous(previous), limit, explain)
+        ranked = self._rank(asked, self._previous(previous), limit, explain)
         entries = self.knowledge.entries
-        decision = self._decide(reading) if asked else "none"
+        decision = self._decide(ranked) if asked else "none"
         second = None
-        if decision == "answer" and reading.second is not None and reading.second < len(entries):
-            second = entries[reading.second]
-        matches = self._matches(reading.ranking, limit)
-        return Verdict(text, " ".join(chain(*sentences)), decision, matches, second=second)
+        if decision == "answer" and ranked.second is not None and ranked.second < len(entries):
+            second = entries[ranked.second]
+        matches = self._matches(ranked.ranking, limit)
+        return Verdict(
+            text.text,
+            " ".join(chain(*sentences)),
+            decision,
+            matches,
+            second=second,
+            menu_size=_menu_size(matches, ranked.is_topic) if decision == "menu" else 0,
+        )
 
-    def _read(
+    def _rank(
         self, asked: list[Words], previous: Previous | None, limit: int, explain: bool
-    ) -> Reading:
+    ) -> RankedMessage:
         if not asked:  # nothing but signs, or nothing at all
-            return Reading(Ranking(dict.fromkeys(range(min(limit, len(self._places))), 0.0)))
-        reading = self._reader.read(asked, previous, limit, explain)
-        if max(reading.ranking.confidences) >= len(self._places):
+            return RankedMessage(Ranking(dict.fromkeys(range(min(limit, len(self._places))), 0.0)))
+        ranked = self._messages.rank(asked, previous, limit, explain)
+        if max(ranked.ranking.confidences) >= len(self._places):
             more = min(len(self.knowledge.out_of_scope), _MAX_SET_ASIDE)
-            reading = self._reader.read(asked, previous, limit + more, explain)
-        return reading
+            ranked = self._messages.rank(asked, previous, limit + more, explain)
+        return ranked
 
-    def _decide(self, reading: Reading) -> Decision:
-        ranking = reading.ranking
+    def _decide(self, ranked: RankedMessage) -> Decision:
+        ranking = ranked.ranking
         if ranking.best >= len(self._places):
             return "none"
         if ranking.is_sure(self.thresholds):
             return "answer"
-        return "menu" if ranking.confidence >= self.thresholds.menu or reading.is_topic else "none"
+        return "menu" if ranking.confidence >= self.thresholds.menu or ranked.is_topic else "none"
 
     def _matches(self, ranking: Ranking, limit: int) -> tuple[Match, ...]:
         entries = self.knowledge.entries
@@ -96,15 +111,19 @@ class Matcher:
         places = self.ranker.neighbours(self._places[id], 2 * _RELATED)
         return tuple(entries[place] for place in places if place < len(entries))[:_RELATED]
 
-    def _previous(self, id: str | None) -> Previous | None:
+    def _as_previous(self, id: str | None) -> Previous | None:
         if id is None or id not in self._places:
             return None
         entries = self.knowledge.entries
         entry = entries[self._places[id]]
         topic = entry.topic.casefold()
-        sentences = self.normalizer.sentences(in_language(entry, self._language).question)
         return Previous(
             self._places[id],
-            essence(sentences, self._language),
+            self.normalizer.essence(in_language(entry, self._language).question),
             lambda n: bool(topic) and n < len(entries) and entries[n].topic.casefold() == topic,
         )
+
+
+def _menu_size(matches: tuple[Match, ...], is_topic: bool) -> int:
+    """A bare topic asks nothing yet, so any of its entries may be the one that is wanted."""
+    return 1 + sum(is_topic or match.confidence >= _PLAUSIBLE for match in matches[1:_MENU])

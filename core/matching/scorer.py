@@ -11,21 +11,23 @@ from numpy.typing import NDArray
 
 from core.encoders import Encoder, Floats
 from core.knowledge import Thresholds
+from core.languages import ENGLISH
 from core.matching.features import FEATURES
+from core.text.language import Language
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Each has its own weights.
-PROFILES = ("no encoder", "one encoder", "two encoders", "translation")
-NO_ENCODER, ONE_ENCODER, TWO_ENCODERS, TRANSLATION = PROFILES
+PROFILES = ("no encoder", "encoder", "adapted encoder", "gloss")
+NO_ENCODER, ENCODER, ADAPTED, GLOSS = PROFILES
 LEAD = ("score", "log_share", "log_odds")
 CONFIDENCE_INPUTS = (*FEATURES, *LEAD, "bias")
 _RIVALS = 4  # only these share with the best, so that asking for more entries changes nothing
 
 
-def profile_of(encoder: Encoder | None, *, is_taught: bool) -> str:
+def profile_of(encoder: Encoder | None, language: Language) -> str:
     if encoder is None:
-        return TRANSLATION if is_taught else NO_ENCODER
-    return ONE_ENCODER if encoder.second is None else TWO_ENCODERS
+        return NO_ENCODER
+    return GLOSS if language.code != ENGLISH else ADAPTED if encoder.is_adapted else ENCODER
 
 
 def lead(ordered_scores: list[float]) -> tuple[float, float, float]:
@@ -45,7 +47,7 @@ class Scorer:
     thresholds: Thresholds
 
     @classmethod
-    def shipped(cls, profile: str = TWO_ENCODERS) -> Self:
+    def shipped(cls, profile: str) -> Self:
         saved = json.loads(WEIGHTS.read_text(encoding="utf-8"))[profile]
         return cls(
             np.array([saved["order"][name] for name in FEATURES], np.float32),

@@ -17,6 +17,7 @@ from core.text.tokens import KEPT_WORDS, letter_grams
 
 _ANSWER_SHARE = 0.5  # a word in an answer says less of an entry than one in its phrasings
 _ALIKE = 0.55  # the share of letter runs in common
+_UNKNOWN_TRUST = 0.3
 _THEME = 0.3  # the share of the entries
 _NO_ENTRIES = (np.zeros(0, np.intp), np.zeros(0, np.float32))
 
@@ -26,14 +27,19 @@ class Word(NamedTuple):
     number: int  # of the FAQ's stem that it has, or else is spelt most like; -1 for none
     likeness: float  # 1 for its own stem
     idf: float  # near 0 for a word of every entry, and 1 for a word of none
+    trust: float  # below 1 for what neither the FAQ nor the language has: a name, or a bad slip
     rarity: float  # in the language at large
     entries: NDArray[np.intp]  # those with that stem
     strengths: Floats  # how much it says for each of them
 
+    @property
+    def weight(self) -> float:
+        return self.idf * self.trust
+
 
 class StemIndex:
     def __init__(self, arrays: cache.Arrays, language: Language) -> None:
-        self.arrays, self._language = arrays, language
+        self.arrays, self.language = arrays, language
         self._numbers = {stem: n for n, stem in enumerate(cache.unpack(arrays["stems"]))}
         self._entry_count = int(arrays["entry_count"])
         self.word = lru_cache(maxsize=KEPT_WORDS)(self._word)
@@ -105,18 +111,20 @@ class StemIndex:
         return word.likeness == 1 and len(word.entries) > max(_THEME * self._entry_count, 5)
 
     def _word(self, word: str) -> Word:
-        stem, arrays = self._language.stem(word), self.arrays
+        stem, arrays = self.language.stem(word), self.arrays
         if (own := self._numbers.get(stem)) is not None:
             number, likeness, idf = own, 1.0, float(arrays["idf"][own])
         else:
             # A dictionary word means itself, whatever it looks like.
-            alike = (-1, 0.0) if self._language.is_word(word) else self._spelt_like(stem)
+            alike = (-1, 0.0) if self.language.is_word(word) else self._spelt_like(stem)
             (number, likeness), idf = alike, 1.0
         entries, strengths = _NO_ENTRIES
-        if number >= 0 and word not in self._language.stop_words:
+        if number >= 0 and word not in self.language.stop_words:
             span = slice(*arrays["starts"][number : number + 2].tolist())
             entries, strengths = arrays["entries"][span], arrays["strengths"][span]
-        return Word(stem, number, likeness, idf, rarity(word, self._language), entries, strengths)
+        is_known = number >= 0 or not self.language.has_word_list or self.language.is_word(word)
+        trust, rare = 1.0 if is_known else _UNKNOWN_TRUST, rarity(word, self.language)
+        return Word(stem, number, likeness, idf, trust, rare, entries, strengths)
 
     def _spelt_like(self, stem: str) -> tuple[int, float]:
         """By character n-grams, for names and slips that the normaliser left."""

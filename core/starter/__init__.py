@@ -1,14 +1,20 @@
 """The HIV FAQ that a new installation starts with, its translations and its word lists."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from core.cache import Arrays
 from core.faq.entry import Entry
 from core.faq.files import read_faq
 from core.faq.grouping import combined
+from core.text.glossary import Glossary
+from core.text.language import Language
+from core.text.samples import shipped_profiles
 
 _FOLDER = Path(__file__).parent
+ADAPTER, INDEX = _FOLDER / "adapter.npz", _FOLDER / "index.npz"
 
 
 @cache
@@ -19,6 +25,31 @@ def starter_entries() -> tuple[Entry, ...]:
         for translation in read_faq(file):
             texts[translation.id].append(translation)
     return tuple(map(combined, texts.values()))
+
+
+def is_most_of(entries: Iterable[Entry]) -> bool:
+    """Whether at least half of these entries' phrasings are the starter's."""
+    own = {text for entry in starter_entries() for text in entry.phrasings}
+    found = [text in own for entry in entries for text in entry.phrasings]
+    return 2 * sum(found) >= len(found)
+
+
+@cache
+def glossary(code: str, english: Language) -> Glossary | None:
+    """The language's own, with the starter's terms."""
+    file = _FOLDER / f"glossary.{code}.txt"
+    if not Glossary.exists(code):
+        return None
+    return Glossary(code, file.read_text(encoding="utf-8") if file.exists() else "", english)
+
+
+def language_profiles(cache_dir: Path) -> Arrays:
+    """For language detection, which learns from the starter's translations too."""
+    texts = defaultdict[str, list[str]](list)
+    for entry in starter_entries():
+        for row in (entry, *entry.translations):
+            texts[row.language] += [*row.phrasings, row.answer]
+    return shipped_profiles(dict(texts), cache_dir)
 
 
 @cache

@@ -12,11 +12,11 @@ from core import cache
 from core.languages import ENGLISH, UNKNOWN, shipped
 from core.text.profiles import Profiles
 from core.text.samples import relatives
-from core.text.tokens import KEPT_WORDS, spelt_words
+from core.text.tokens import KEPT_WORDS, ParsedText
 from core.text.wordlists import WordLists
 
-_MAX_CHARACTERS = 600
-_MAX_WORDS = 30
+_MAX_CHARACTERS, _MAX_READ = 600, 100
+_MAX_WORDS = 30  # different ones
 _NAME = regex.compile(r"(?<=\p{Ll},? )\p{Lu}\p{Ll}+\b|\b\p{Lu}\p{Ll}?\p{Lu}{2,3}s?\b")
 _STRANGE_LETTER = 4.0
 
@@ -49,13 +49,14 @@ class LanguageDetector:
         self._mixtures = [self._mixture(_FROM_ENGLISH), self._mixture(_GRAMMAR_FROM_ENGLISH)]
         self._evidence = lru_cache(maxsize=KEPT_WORDS)(self._word_evidence)
 
-    def detect(self, text: str, usual: str, *, is_first: bool = False) -> str:
+    def detect(self, text: ParsedText, usual: str, *, is_first: bool = False) -> str:
         """`usual` is the sender's language so far; or, for their first text, the default one."""
-        start = text[:_MAX_CHARACTERS]
-        words, unnamed = spelt_words(start), spelt_words(_NAME.sub("", start))
+        words = text.spelt_words[:_MAX_READ]
         if not words:
             return usual
         # Names and abbreviations belong to no language. But some people give every word a capital.
+        names = set(map(str.casefold, _NAME.findall(text.text[:_MAX_CHARACTERS])))
+        unnamed = [word for word in words if word not in names]
         telling = dict.fromkeys(unnamed if 2 * len(unnamed) >= len(words) else words)
         to_served = _TO_SERVED_AT_FIRST if is_first else _TO_SERVED
         costs = np.where(self._is_served, to_served, self._costs)

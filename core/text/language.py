@@ -30,14 +30,15 @@ class Language(WordLists):
         self.share, self.is_word = self.dictionary.share, self.dictionary.is_word
         self.has_word_list = "listed_words" in self.settings  # so a word not on it is a slip
         if code == languages.ENGLISH:
+            self.english = self
             others = (WordLists(other) for other in languages.shipped() if other != code)
             words = {word for lists in others for word in lists.sample()}
             self._is_elsewhere: Callable[[str], bool] = {
                 w for w in words if len(w) >= _MIN_FOREIGN
             }.__contains__
         else:
-            english = load_language(languages.ENGLISH, cache_dir)
-            self._is_elsewhere = lambda word: english.share(word) > _WELL_KNOWN
+            self.english = load_language(languages.ENGLISH, cache_dir)
+            self._is_elsewhere = lambda word: self.english.share(word) > _WELL_KNOWN
 
     def is_foreign(self, word: str) -> bool:
         """Whether it is known as another language's word, and not as one of this."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from core import cache
 from core.text.language import Language
-from core.text.sounds import VOWELS, skeleton
+from core.text.sounds import VOWELS, by_ear, consonants, skeleton
 from core.text.tokens import KEPT_WORDS
 
 START = "^"
@@ -44,6 +44,7 @@ def count_words(
         "foreign": cache.pack(sorted(foreign - words.keys())),
         "words": cache.pack(names),
         "skeletons": cache.pack(map(skeleton, words)),
+        "sounds": cache.pack(consonants(by_ear(word)) for word in words if language.has_word_list),
         "counts": np.array(list(words.values()), np.float32),
         "pairs": keys[order],
         "pair_counts": np.array(list(pairs.values()), np.float32)[order],
@@ -67,6 +68,7 @@ class LanguageModel:
         names = cache.unpack(arrays["words"])
         self.counts: dict[str, float] = dict(zip(names, arrays["counts"].tolist(), strict=False))
         self.skeletons = cache.unpack(arrays["skeletons"])
+        self.sounds = cache.unpack(arrays["sounds"])
         self._total = sum(self.counts.values()) + 200  # a tiny FAQ says little about its users
         self._number = {word: n for n, word in enumerate(names)}
         self._pairs = arrays["pairs"].data

@@ -5,15 +5,17 @@ from itertools import chain
 from typing import Self
 
 from core import cache
-from core.text.cautious import CautiousSpeller
 from core.text.language import Language
 from core.text.language_model import START, LanguageModel, count_words
 from core.text.lexicon import Lexicon, Rewriter
+from core.text.parts import Words, essence
+from core.text.shorthand_speller import ShorthandSpeller
 from core.text.speller import Candidate, Speller
-from core.text.tokens import Phrase, sentences
+from core.text.tokens import ParsedText, Phrase, parse
 
 _BACKGROUND_WEIGHT = 0.25
 _CAREFUL_WRITER_COST = 4.0
+_SEARCHED = 80  # tokens at once: the search's time grows with their square
 _MAX_RESPELT = 160  # tokens of one text: bounds the time that a huge one takes
 
 
@@ -25,7 +27,7 @@ class Normalizer:
         self.model = LanguageModel(arrays, language)
         fixed = {term[0] for term in lexicon.terms if len(term) == 1}
         fixed |= {standard[0] for standard in lexicon.spellings.values() if len(standard) == 1}
-        speller = Speller if language.has_word_list else CautiousSpeller
+        speller = Speller if language.has_word_list else ShorthandSpeller
         self._speller = speller(self.model, self.model.foreign | fixed)
         self._spellings = Rewriter(lexicon.spellings)
         self._synonyms = Rewriter(
@@ -50,14 +52,10 @@ class Normalizer:
         listed = {*lexicon.terms, *lexicon.spellings.values(), *chain(*lexicon.synonyms.items())}
         weighted = chain(
             (
-                (_spelt_out(respell(s), language), 1.0)
-                for text in texts
-                for s in _typed(text, language)
-            ),
-            (
-                (_spelt_out(respell(s), language), _BACKGROUND_WEIGHT)
-                for text in background
-                for s in _typed(text, language)
+                (_spelt_out(respell(sentence), language), weight)
+                for group, weight in ((texts, 1.0), (background, _BACKGROUND_WEIGHT))
+                for text in group
+                for sentence in _typed(parse(text), language)
             ),
             ((_spelt_out(phrase, language), 1.0) for phrase in sorted(listed)),
         )
@@ -65,17 +63,23 @@ class Normalizer:
 
     def normalize(self, text: str) -> str:
         """Lower-case words between single spaces, with contractions spelt out ("do not")."""
-        return " ".join(chain.from_iterable(self.sentences(text)))
+        return " ".join(chain.from_iterable(self.sentences(parse(text))))
 
-    def sentences(self, text: str) -> list[list[str]]:
+    def essence(self, text: str) -> Words:
+        """Its normalised words, without greetings and thanks."""
+        return essence(self.sentences(parse(text)), self.language)
+
+    def sentences(self, text: ParsedText, room: int = _MAX_RESPELT) -> list[Words]:
+        """Only the first `room` tokens are respelt."""
         typed = [
             self._joined(self._spellings.rewrite(tokens)) for tokens in _typed(text, self.language)
         ]
         careful = all(map(self._speller.is_sound, chain.from_iterable(typed)))
-        room = _MAX_RESPELT
         normalized = []
         for tokens in typed:
-            words = self._likeliest(tokens[:room], careful)
+            respelt, words = tokens[:room], []
+            for start in range(0, len(respelt), _SEARCHED):
+                words += self._likeliest(respelt[start : start + _SEARCHED], careful)
             words += _spelt_out(tokens[room:], self.language)
             normalized.append(self._synonyms.rewrite(self._spellings.rewrite(words)))
             room = max(0, room - len(tokens))
@@ -103,41 +107,41 @@ class Normalizer:
         return model.cost(START, first + second, model.share(first + second)) + 3.0 < apart
 
     def _likeliest(self, tokens: Sequence[str], careful: bool) -> list[str]:
-        """Viterbi's search over each token's readings."""
+        """Viterbi's search over each token's candidates."""
         cost_after = self.model.cost
         paths: dict[str, tuple[float, Phrase]] = {START: (0.0, ())}  # by last word
         for token in tokens:
-            readings = self._speller.readings(token)
-            if len(readings) == len(paths) == 1:
+            candidates = self._speller.candidates(token)
+            if len(candidates) == len(paths) == 1:
                 ((_, words),) = paths.values()
-                paths = {readings[0].words[-1]: (0.0, words + readings[0].words)}
+                paths = {candidates[0].words[-1]: (0.0, words + candidates[0].words)}
                 continue
             extended: dict[str, tuple[float, Phrase]] = {}
-            for reading in readings:
-                first, share = reading.words[0], reading.shares[0]
+            for candidate in candidates:
+                first, share = candidate.words[0], candidate.shares[0]
                 cost, words = min(
                     (so_far + cost_after(last, first, share), words)
                     for last, (so_far, words) in paths.items()
                 )
-                cost += self._inner_cost(reading)
+                cost += self._inner_cost(candidate)
                 if careful and first != token:
                     cost += _CAREFUL_WRITER_COST
-                last = reading.words[-1]
+                last = candidate.words[-1]
                 if last not in extended or cost < extended[last][0]:
-                    extended[last] = (cost, words + reading.words)
+                    extended[last] = (cost, words + candidate.words)
             paths = extended
         return list(min(paths.values())[1])
 
-    def _inner_cost(self, reading: Candidate) -> float:
-        words, shares, cost = reading
+    def _inner_cost(self, candidate: Candidate) -> float:
+        words, shares, cost = candidate
         for at in range(1, len(words)):
             cost += self.model.cost(words[at - 1], words[at], shares[at])
         return cost
 
 
-def _typed(text: str, language: Language) -> list[list[str]]:
+def _typed(text: ParsedText, language: Language) -> Sequence[Sequence[str]]:
     """With one way to write each letter, and with elided words set apart: "j'ai" is "j ai"."""
-    found = sentences(text)
+    found: Sequence[Sequence[str]] = text.sentences
     if language.letters:
         found = [[token.translate(language.letters) for token in tokens] for tokens in found]
     if language.elided:

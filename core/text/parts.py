@@ -10,13 +10,14 @@ Words = list[str]
 _STORY_WORDS = 5
 
 
-def without_courtesies(sentences: Sequence[Words], language: WordLists) -> list[Words]:
+def without_courtesies(sentences: Sequence[Sequence[str]], language: WordLists) -> list[Words]:
     """Greetings and thanks go from the edges of each sentence, unless they are all there is."""
-    trimmed = (_trimmed(words, language) for words in sentences)
-    return [_as_question(words, language) for words in trimmed if words] or list(sentences)
+    whole = [*map(list, sentences)]
+    trimmed = (_trimmed(words, language) for words in whole)
+    return [_as_question(words, language) for words in trimmed if words] or whole
 
 
-def essence(sentences: Sequence[Words], language: WordLists) -> Words:
+def essence(sentences: Sequence[Sequence[str]], language: WordLists) -> Words:
     return list(chain.from_iterable(without_courtesies(sentences, language)))
 
 

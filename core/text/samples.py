@@ -8,7 +8,7 @@ from pathlib import Path
 from core import cache, languages
 from core.text.language import load_language
 from core.text.profiles import Profile, build_profiles, counted
-from core.text.tokens import spelt_words, unaccented
+from core.text.tokens import is_spelt, spelt_words, unaccented
 from core.text.wordlists import WordLists
 
 _COUNTED = 800  # words of a language that is only recognised
@@ -92,7 +92,7 @@ def _word_counts(file: str) -> Iterator[tuple[str, float]]:
     from wordfreq import cB_to_freq, read_cBpack
 
     for rank, words in enumerate(read_cBpack(file)):
-        yield from ((word, cB_to_freq(-rank)) for word in words if spelt_words(word) == [word])
+        yield from ((word, cB_to_freq(-rank)) for word in words if is_spelt(word))
 
 
 def _with_unaccented(shares: Mapping[str, float]) -> dict[str, float]:

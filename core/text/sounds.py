@@ -8,10 +8,11 @@ from rapidfuzz.distance import OSA, Indel
 from core.text.tokens import KEPT_WORDS
 
 VOWELS = frozenset("aeiou")
+MIN_SOUNDS = 3  # fewer fit too many words
 
 _ANY_CHANGE = 1.5
 _SWAP = 3.5
-_BY_EAR = 2.0
+_BY_EAR, _MISHEARD = 3.5, 1.0
 _SOUNDS = {
     **{"ph": "f", "ck": "k", "qu": "kw", "q": "k", "x": "ks", "z": "s", "wh": "w", "wr": "r"},
     **{"tion": "shon", "sion": "shon", "ight": "ite", "ough": "o", "augh": "of", "ould": "ud"},
@@ -19,7 +20,40 @@ _SOUNDS = {
     **{"ch": "ch", "dg": "j"},
 }
 _SOUND = re.compile("|".join(sorted(_SOUNDS, key=len, reverse=True)))
-_ENDING = re.compile(r"(?<=\w\w)(?:(er|or|our|ar)|(?<=in)g)$")
+# English spelling into the sounds of African Englishes, in order: five vowels, "d" for "th", and
+# "r" only before a vowel. "I" is the vowel of "time", and "C" is any consonant.
+_PRONUNCIATION = [
+    (re.compile(spelling.replace("C", "[^aeiouyI]")), sound)
+    for spelling, sound in {
+        **{"^kn": "n", "^wr": "r", "wh": "w", "ph": "f", "ck|q(?!u)": "k", "qu": "kw", "x": "ks"},
+        **{
+            "o(?=ther|ney|nth)": "a",
+            "s?[st]ion": "shon",
+            "ture": "cha",
+            "tch": "ch",
+            "th": "d",
+            "z|c(?=[eiy])": "s",
+        },
+        **{"c(?!h)": "k", "dg|(?<=.)g(?=[ey])": "j", "(?<=..in)g$|(?<=m)b$": "", "eigh": "e"},
+        **{"[ao]ugh|(?<!e)a(?=l[kl])": "o", "ould": "ud", "igh|ig(?=n)|(?<=C)y(?=C)": "I"},
+        **{"ire(?=[sd]?$)": "Ia", "ure(?=[sd]?$)": "ua"},
+        **{"(?<![aeiou])a(?=Ce[sd]?$)": "e", "(?<![aeiou])i(?=Ce[sd]?$)": "I"},
+        **{"(?<=.C)(le|[ae]l)(?=s?$)": "o", "(?<=..C)e(?=d?$)|(?<=..[^aeiousjh])e(?=s$)": ""},
+        **{
+            "(ea|ee)r(?!\\w*[aeiou])": "ia",
+            "(?<=w)or|[eiu]r(?![aeiouyr])|(?<=...)ou?r(?=s?$)": "a",
+        },
+        **{
+            "(?<=[aeou])r(?![aeiouyrI])": "",
+            "ee|ea(?=.)|ie|e?y$": "i",
+            "(?<![aeo])u(?=CC|C$)": "a",
+            "oo|ew": "u",
+            "oa|ow$": "o",
+        },
+        **{"o[uw]": "au", "a[iy]|e[iy]": "e", "I": "ai", r"(.)\1+": r"\1"},
+    }.items()
+]
+_TIME_VOWEL = re.compile("a[iy]")
 _UNSOUNDED = re.compile(r"[aeiou]|(?<=.)[hw]")
 _TION = re.compile(r"(?<=\w\w)t[io]?n")
 _BARE_C = re.compile(r"c(?![aeiouyhk])")
@@ -29,8 +63,27 @@ _REPEATS = re.compile(r"(.)\1+")
 @lru_cache(maxsize=KEPT_WORDS)
 def by_ear(word: str) -> str:
     """The word as it is spelt by sound: "doctor" and "dokta" come out alike."""
-    word = _ENDING.sub(lambda ending: "a" if ending[1] else "", word)
-    return _REPEATS.sub(r"\1", _SOUND.sub(lambda letters: _SOUNDS[letters[0]], word))
+    for spelling, sound in _PRONUNCIATION:
+        word = spelling.sub(sound, word)
+    return word
+
+
+def typed_sounds(typed: str) -> set[str]:
+    """How a token may be meant to sound: "ai" as in "pain", or as in "sain" for "sign"."""
+    return {by_ear(typed), by_ear(_TIME_VOWEL.sub("igh", typed))}
+
+
+def consonants(sounds: str) -> str:
+    return _UNSOUNDED.sub("", sounds)
+
+
+def _hearing_cost(word: str, typed: str) -> float:
+    """The cost of typing the word by ear as this token, whose vowels are then all there."""
+    sounds = by_ear(word)
+    return _BY_EAR + min(
+        _edit_cost(sounds, one) + _MISHEARD * abs(len(sounds) - len(one))
+        for one in typed_sounds(typed)
+    )
 
 
 def skeleton(word: str) -> str:
@@ -51,9 +104,9 @@ def typing_cost(word: str, typed: str) -> float:
     cost = _edit_cost(word, typed)
     if cost > _SWAP and OSA.distance(word, typed) == 1 and sorted(word) == sorted(typed):
         cost = _SWAP
-    if cost > _BY_EAR + 1:
-        cost = min(cost, _BY_EAR + _edit_cost(by_ear(word), by_ear(typed)))
-    return _ANY_CHANGE + cost
+    cost += _ANY_CHANGE
+    is_audible = len(by_ear(word)) >= MIN_SOUNDS
+    return min(cost, _hearing_cost(word, typed)) if is_audible and cost > _BY_EAR + 1 else cost
 
 
 def _edit_cost(word: str, typed: str) -> float:

@@ -13,15 +13,24 @@ from rapidfuzz.distance import OSA, Indel
 
 from core.text.dictionary import Dictionary
 from core.text.language_model import LanguageModel
-from core.text.sounds import VOWELS, skeletons, typing_cost
+from core.text.sounds import (
+    MIN_SOUNDS,
+    VOWELS,
+    by_ear,
+    consonants,
+    skeletons,
+    typed_sounds,
+    typing_cost,
+)
 from core.text.tokens import KEPT_WORDS, Phrase
 
-_MAX_READINGS = 6
+_MAX_CANDIDATES = 6
 _BEAM = 7.0  # more than neighbours can make up for
 _MAX_COST = 13.0
 _MAX_LETTERS = 24
 _SPLIT_COST = 4.0
 _REAL_WORD_COST = 2.0
+_SOUND_ALIKE_COST = 2.5
 _COMMON = 1.2e-5
 _WELL_KNOWN = 4e-6
 _DIGIT_IN_WORD = re.compile(r"([a-z]*)(\d)([a-z]*)")
@@ -52,7 +61,12 @@ class Speller:
         spelt.sort()
         self._skeletons = [sounds for sounds, _ in spelt]
         self._words = [word for _, word in spelt]
-        self.readings = lru_cache(maxsize=KEPT_WORDS)(self._readings)
+        self._by_sound: dict[str, list[str]] = {}
+        meant = set(self._words) - self._language.negations
+        for word, sounds in zip(model.counts, model.sounds, strict=True):
+            if word in meant and (self._language.is_word(word) or model.counts[word] > 2):
+                self._by_sound.setdefault(sounds, []).append(word)
+        self.candidates = lru_cache(maxsize=KEPT_WORDS)(self._candidates)
 
     def is_sound(self, token: str) -> bool:
         """Whether a careful writer might have typed it."""
@@ -66,15 +80,15 @@ class Speller:
         common = self._language.share(token) > (_COMMON if len(token) > 2 else 10 * _COMMON)
         return common and self._language.is_word(token)
 
-    def _readings(self, token: str) -> tuple[Candidate, ...]:
+    def _candidates(self, token: str) -> tuple[Candidate, ...]:
         is_fixed = token in self._fixed or self._language.is_foreign(token)
         costs = {(token,): 0.0} if is_fixed else self._costs(token)
-        readings = [Candidate(w, tuple(map(self._model.share, w)), c) for w, c in costs.items()]
-        if len(readings) == 1:
-            return tuple(readings)
+        candidates = [Candidate(w, tuple(map(self._model.share, w)), c) for w, c in costs.items()]
+        if len(candidates) == 1:
+            return tuple(candidates)
         # Several words pay for one share only: their pair counts will make up the others.
-        ranked = sorted((r.cost - log(min(r.shares)), r) for r in readings)
-        return tuple(r for cost, r in ranked[:_MAX_READINGS] if cost < ranked[0][0] + _BEAM)
+        ranked = sorted((r.cost - log(min(r.shares)), r) for r in candidates)
+        return tuple(r for cost, r in ranked[:_MAX_CANDIDATES] if cost < ranked[0][0] + _BEAM)
 
     def _costs(self, token: str) -> dict[Phrase, float]:
         model = self._model
@@ -83,10 +97,13 @@ class Speller:
         if "'" in token:
             token = token.replace("'", "")
         costs: dict[Phrase, float] = {(token,): 0.0}
-        if token in model.counts or token.isdigit() or not 1 < len(token) <= _MAX_LETTERS:
+        if token.isdigit() or not 1 < len(token) <= _MAX_LETTERS:
+            return costs
+        costs |= self._sound_alike_costs(token)
+        if token in model.counts:
             return costs
         if self._language.is_word(token):
-            # A real word stays. But dictionaries also list abbreviations, such as "blk".
+            # Dictionaries also list abbreviations, such as "blk".
             if VOWELS.isdisjoint(token) and "y" not in token and not self._is_plain(token):
                 for word, cost in self._respellings(token):
                     if cost < 5.2 and len(word) > len(token):
@@ -97,13 +114,29 @@ class Speller:
             return costs
         if any(map(str.isdigit, token)):
             return costs | self._digit_costs(token)
-        for typed in {_DRAWN_OUT.sub(r"\1\1", token), _DRAWN_OUT.sub(r"\1", token)}:
-            costs |= {(word,): cost for word, cost in self._respellings(typed) if word != token}
+        respelt: dict[Phrase, float] = {}
+        for typed in dict.fromkeys([_DRAWN_OUT.sub(r"\1", token), _DRAWN_OUT.sub(r"\1\1", token)]):
+            respelt |= {(word,): cost for word, cost in self._respellings(typed) if word != token}
         is_sayable = len(token) > 2 and not VOWELS.isdisjoint(token)
         if is_sayable and self._language.share(token) > _WELL_KNOWN:
             # Too common for a slip: a name, a new word, or a spelling such as "labor" or "doin".
-            costs = {w: cost for w, cost in costs.items() if Indel.distance(token, w[0]) < 2}
-        return costs | self._split_costs(token)
+            respelt = {w: cost for w, cost in respelt.items() if Indel.distance(token, w[0]) < 2}
+        return costs | respelt | self._split_costs(token)
+
+    def _sound_alike_costs(self, token: str) -> dict[Phrase, float]:
+        """The FAQ's words that sound like it. A real word gives way only where its context says so."""
+        sounds = typed_sounds(token)
+        if token in self._language.negations or len(by_ear(token)) < MIN_SOUNDS:
+            return {}
+        # Someone who spells by ear types "beta" for "better", but hardly "odour" for "other".
+        cost = _SOUND_ALIKE_COST + min(Indel.distance(token, one) for one in sounds)
+        alike = (w for w in self._sounding_like(token) if w != token and by_ear(w) in sounds)
+        # That the other word is commoner counts only half, so that the neighbours decide.
+        share = self._model.share
+        return {(w,): cost + max(0, log(share(w) / share(token))) / 2 for w in alike}
+
+    def _sounding_like(self, typed: str) -> list[str]:
+        return [w for one in typed_sounds(typed) for w in self._by_sound.get(consonants(one), ())]
 
     def _shorthand_costs(self, token: str) -> dict[Phrase, float]:
         costs = dict(self._shorthand[token])
@@ -121,14 +154,14 @@ class Speller:
     def _digit_costs(self, token: str) -> dict[Phrase, float]:
         costs: dict[Phrase, float] = {}
         if measure := _NUMBER_WITH_UNIT.fullmatch(token):
-            unit = self.readings(measure[2])[0]
+            unit = self.candidates(measure[2])[0]
             if len(unit.words[0]) > 2 and measure[2] not in self._language.ordinal_endings:
                 costs[measure[1], *unit.words] = unit.cost - 4.0
         if parts := _DIGIT_IN_WORD.fullmatch(token):
             for sound in self._language.digit_sounds.get(parts[2], ()):
-                for reading in self.readings(parts[1] + sound + parts[3]):
-                    if all(map(self.is_sound, reading.words)) and reading.cost < 5:
-                        costs[reading.words] = reading.cost + 2.0
+                for candidate in self.candidates(parts[1] + sound + parts[3]):
+                    if all(map(self.is_sound, candidate.words)) and candidate.cost < 5:
+                        costs[candidate.words] = candidate.cost + 2.0
         return costs
 
     def _split_costs(self, token: str) -> dict[Phrase, float]:
@@ -150,6 +183,8 @@ class Speller:
 
     def _respellings(self, typed: str) -> Iterable[tuple[str, float]]:
         words = [w for sounds in skeletons(typed) for w in self._own_words_like(typed, sounds)]
+        heard = max(map(len, typed_sounds(typed)))  # a word typed by ear keeps its syllables
+        words += [w for w in self._sounding_like(typed) if len(by_ear(w)) <= heard + (heard > 4)]
         if typed.isascii():
             words += _general_words_like(typed, self._language.dictionary)
         # A false "no" reverses a text, and "Neo" is a name.

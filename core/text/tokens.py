@@ -1,6 +1,8 @@
 """Cutting a text into sentences and lower-case tokens, in any script."""
 
 import unicodedata
+from functools import cached_property, lru_cache
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -19,19 +21,57 @@ _TOKEN = regex.compile(
 )
 _HAN = regex.compile(r"\p{Han}(?<=\p{L})")  # written without spaces; each character has a meaning
 _OTHER_DIGIT = regex.compile(r"[^\D0-9]")
-_WORD = regex.compile(_LETTERS)
-_DIGIT = regex.compile(r"\p{N}")
+_SPELT = regex.compile(r"[\p{L}\p{M}]+")
 _ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 _DOTTED = regex.compile(r"(?<![\w.])\p{L}(?:\.\p{L}(?!\w))+\.?")
-# Unseen characters, the Arabic and Hebrew marks that most writers omit, and the dot of a Turkish I.
+# Unseen characters, what makes an emoji of a digit, the Arabic and Hebrew marks that most writers
+# omit, and the dot of a Turkish I.
 _OPTIONAL = regex.compile(
-    r"[\u00ad\u200b\u200d\u2060\ufeff\ufe0f\u0640\u064b-\u0652\u05b0-\u05bc]|(?<=i)\u0307"
+    r"[\u00ad\u200b\u200d\u2060\ufeff\ufe0e\ufe0f\u20e3\u0640\u064b-\u0652\u05b0-\u05bc]"
+    r"|(?<=i)\u0307"
 )
 _APOSTROPHES = str.maketrans("’‘`ʼ", "''''")
 
 
-def sentences(text: str) -> list[list[str]]:
-    """The tokens of each sentence; "H.I.V." is one token, as are "+ve", "U=U" and "1.5"."""
+class ParsedText:
+    """A text and its tokens. "H.I.V." is one token, as are "+ve", "U=U" and "1.5"."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.sentences = text, _sentences(text)
+        self.tokens = tuple(chain.from_iterable(self.sentences))
+
+    @cached_property
+    def spelt_words(self) -> Phrase:
+        """The runs of letters that hold no digit: what tells one language from another."""
+        return tuple(filter(is_spelt, " ".join(self.tokens).replace("'", " ").split()))
+
+    @cached_property
+    def plain_words(self) -> Phrase:
+        """Without accents, apostrophes and signs, as keywords are compared."""
+        return tuple(unaccented(t.replace("'", "")) for t in self.tokens if t not in "+&%")
+
+
+# The engine passes the result on. The conversation asks for it again for each list of keywords.
+parse = lru_cache(maxsize=16)(ParsedText)
+
+
+def tokens(text: str) -> list[str]:
+    return list(parse(text).tokens)
+
+
+def plain_words(text: str) -> list[str]:
+    return list(parse(text).plain_words)
+
+
+def spelt_words(text: str) -> list[str]:
+    return list(parse(text).spelt_words)
+
+
+def is_spelt(word: str) -> bool:
+    return word.isalpha() or bool(_SPELT.fullmatch(word))  # in many scripts, words have marks
+
+
+def _sentences(text: str) -> tuple[Phrase, ...]:
     text = _folded(text).translate(_APOSTROPHES)
     if not text.isascii():
         text = _HAN.sub(r" \g<0> ", text)
@@ -43,16 +83,7 @@ def sentences(text: str) -> list[list[str]]:
             found.append([])
         else:
             found[-1].append(token)
-    return [sentence for sentence in found if sentence]
-
-
-def tokens(text: str) -> list[str]:
-    return [token for sentence in sentences(text) for token in sentence]
-
-
-def spelt_words(text: str) -> list[str]:
-    """The runs of letters that hold no digit: what tells one language from another."""
-    return [word for word in _WORD.findall(_folded(text)) if not _DIGIT.search(word)]
+    return tuple(tuple(sentence) for sentence in found if sentence)
 
 
 def unaccented(word: str) -> str:

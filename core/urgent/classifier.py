@@ -14,7 +14,6 @@ import numpy as np
 from core.cache import Arrays, load, unpack
 from core.encoders import Encoding, Floats, WordEncoder
 from core.errors import SetupError
-from core.languages import UNKNOWN
 from core.text.tokens import KEPT_WORDS
 from core.urgent import features
 from core.urgent.sources import SUBJECTS, situations
@@ -26,14 +25,13 @@ ANY = "any"
 LABELS = (ANY, *SUBJECTS, *(f"{s}.{name}" for s in SUBJECTS for name in situations(s)))
 
 _UNSEEN = 1.0  # the squared strength of each word, so that unknown words dilute known ones
-_HINT = 2.0  # log odds in favour of the language that the engine detected
 
 
 class Vocabulary:
     def __init__(self, names: Sequence[str], strengths: Floats) -> None:
         self._numbers = {name: number for number, name in enumerate(names)}
         self._strengths, self.size = strengths, len(names)
-        self._of_word = lru_cache(maxsize=KEPT_WORDS)(self._read_word)
+        self._of_word = lru_cache(maxsize=KEPT_WORDS)(self._number_word)
 
     def vector(self, words: Sequence[str]) -> tuple[list[int], Floats]:
         """The numbers of a passage's known features, and their values."""
@@ -49,8 +47,13 @@ class Vocabulary:
         number = self._of_word(word)[0]
         return 1.0 if number is None else float(self._strengths[number])
 
-    def _read_word(self, word: str) -> tuple[int | None, ...]:
+    def _number_word(self, word: str) -> tuple[int | None, ...]:
         return tuple(map(self._numbers.get, features.of_word(word)))
+
+
+def centred(words: Sequence[str], encoder: WordEncoder) -> Encoding:
+    kept, vectors, whole = encoder.encode(words)
+    return Encoding(kept, encoder.centred(vectors), encoder.centred(whole))
 
 
 def pooled(encoding: Encoding) -> Floats:
@@ -67,11 +70,9 @@ class Classifier:
     """Scores are log odds, one for each of LABELS."""
 
     def __init__(self, arrays: Arrays) -> None:
-        outputs = unpack(arrays["outputs"])
-        if outputs[: len(LABELS)] != [*LABELS]:
+        if unpack(arrays["labels"]) != [*LABELS]:
             raise SetupError(f"{MODEL} was fitted for other situations. Refit it.")
-        # Those that it was fitted on, and last UNKNOWN. A folder added since then changes nothing.
-        self.languages = outputs[len(LABELS) :]
+        self.languages = unpack(arrays["languages"])  # those that it was fitted on
         self._arrays = {
             name: np.ascontiguousarray(array, np.float32 if array.dtype == np.float16 else None)
             for name, array in arrays.items()
@@ -79,22 +80,16 @@ class Classifier:
         self._vocabulary = Vocabulary(unpack(arrays["features"]), self._arrays["strengths"])
         self.everyday_words = frozenset(unpack(arrays["everyday_words"]))
         self.rarity = self._vocabulary.rarity
-        # Most texts need no respelling, so the language and the wording are scored in one pass.
-        self._linear = lru_cache(maxsize=4)(self._score)
 
     def understands(self, encoder: WordEncoder) -> bool:
         """Whether this is the encoder that the model was fitted with, or a close copy."""
-        vector, probe = encoder.read(PROBE).whole, self._arrays["probe"]
+        vector, probe = centred(PROBE, encoder).whole, self._arrays["probe"]
         return vector.shape == probe.shape and float(vector @ probe) > 0.9
 
-    def language(self, words: Sequence[str], hint: str = UNKNOWN) -> str:
-        scores = self._linear(tuple(words))[len(LABELS) :].copy()
-        if hint != UNKNOWN:
-            scores[self.languages.index(hint if hint in self.languages else UNKNOWN)] += _HINT
-        return self.languages[int(scores.argmax())]
-
     def wording(self, words: Sequence[str]) -> Floats:
-        return self._linear(tuple(words))[: len(LABELS)]
+        numbers, values = self._vocabulary.vector(words)
+        weights = self._arrays["weights"].take(numbers, axis=0)
+        return values @ weights * WEIGHT_STEP + self._arrays["biases"]  # type: ignore[no-any-return]
 
     def meaning(self, encoding: Encoding) -> Floats:
         arrays, inputs = self._arrays, pooled(encoding)
@@ -104,18 +99,13 @@ class Classifier:
 
     def calibrated(self, wording: Floats, meaning: Floats | None, language: str) -> Floats:
         """The first score, for ANY, decides. The others choose the subject and situation."""
-        language = language if language in self.languages[:-1] else "en"
+        language = language if language in self.languages else "en"
         parts = np.array([wording] if meaning is None else [wording, meaning])
         name = "wording" if meaning is None else "both"
         *slopes, bias = self._arrays[f"calibration.{name}.{language}"]
         scores: Floats = np.array(slopes) @ parts
         scores[0] = slopes @ evidence(parts) + bias
         return scores
-
-    def _score(self, words: Sequence[str]) -> Floats:
-        numbers, values = self._vocabulary.vector(words)
-        weights = self._arrays["weights"].take(numbers, axis=0)
-        return values @ weights * WEIGHT_STEP + self._arrays["biases"]  # type: ignore[no-any-return]
 
 
 @cache

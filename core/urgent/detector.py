@@ -8,16 +8,17 @@ from typing import NamedTuple, Self
 
 from core.encoders import WordEncoder
 from core.languages import UNKNOWN
+from core.text.tokens import ParsedText
 from core.urgent.categories import Rulebook, parse_rulebook
 from core.urgent.dates import without_other_dates
 from core.urgent.examples import Examples
 from core.urgent.forms import WordForms
-from core.urgent.recognizer import Detection, Judgement, Recognizer
+from core.urgent.passages import Detection, Judgement, PassageJudge
 from core.urgent.safety import safety_text
 from core.urgent.signs import Forms, Signs, near
 from core.urgent.sources import LANGUAGES, built_in_signs
-from core.urgent.words import as_typed
-from core.verdict import MAX_CHARACTERS, Assessment, Verdict
+from core.urgent.words import unmasked, with_stops
+from core.verdict import Assessment, Verdict
 
 _UNLESS = "unless "  # before a category's name, in the label of an `unless` line
 
@@ -27,7 +28,7 @@ _log = logging.getLogger(__name__)
 class _Models(NamedTuple):
     """All that the plain signs can do without."""
 
-    recognizer: Recognizer
+    judge: PassageJudge
     examples: Examples
     forms: WordForms
 
@@ -46,10 +47,10 @@ class UrgentDetector:
         self._signs = Signs(signs, book.groups)
         self._models: _Models | None = None
         try:
-            recognizer = Recognizer(cache_dir, encoder)
-            examples = Examples(book, recognizer, cache_dir)
-            self._models = _Models(recognizer, examples, WordForms(self._signs.words, recognizer))
-            self._fitted = recognizer.classifier.languages[:-1]
+            judge = PassageJudge(cache_dir, encoder)
+            examples = Examples(book, judge, cache_dir)
+            self._models = _Models(judge, examples, WordForms(self._signs.words, judge))
+            self._fitted = judge.classifier.languages
         except Exception as error:
             self.fault = f"Only the plainest emergencies are recognised: {error}"
             _log.error(self.fault)
@@ -62,11 +63,11 @@ class UrgentDetector:
         """Whether emergencies are recognised in it, by default or by the operator's examples."""
         return language in self._fitted or language in self._taught
 
-    def screen(self, text: str, language: str) -> Verdict:
+    def screen(self, text: ParsedText, language: str) -> Verdict:
         """The verdict on a text that has not been matched against the FAQ."""
-        found = self.assess(text[:MAX_CHARACTERS], language)
+        found = self.assess(text, language)
         return Verdict(
-            text,
+            text.text,
             "",
             "urgent" if found.urgent else "none",
             urgent=found.urgent,
@@ -76,9 +77,10 @@ class UrgentDetector:
             is_screened=self.is_screened(language) and not found.is_partial,
         )
 
-    def assess(self, text: str, language: str) -> Assessment:
+    def assess(self, text: ParsedText, language: str) -> Assessment:
         """Every language is searched. `language` is the engine's guess, and may be wrong."""
-        typed = as_typed(text)
+        text = unmasked(text)
+        typed = with_stops(text.sentences)
         if self._models:
             try:
                 return self._assess(text, typed, language, self._models)
@@ -87,32 +89,32 @@ class UrgentDetector:
         found = self._decide([self._dated(typed)], Judgement(), [], set(), language, None)
         return replace(found, is_partial=True)
 
-    def _assess(self, text: str, typed: list[str], hint: str, models: _Models) -> Assessment:
-        recognizer, examples, forms = models
-        language = recognizer.classifier.language(typed, hint)
-        words = recognizer.reader.respelt(text) if language == "en" else typed
-        readings = [typed] if words == typed else [typed, words]
-        if (listed := examples.listed(*readings)) == set():
+    def _assess(self, text: ParsedText, typed: list[str], hint: str, models: _Models) -> Assessment:
+        judge, examples, forms = models
+        language = judge.respeller.language(text, hint)
+        words = judge.respeller.respelt(text) if language == "en" else typed
+        spellings = [typed] if words == typed else [typed, words]
+        if (listed := examples.listed(*spellings)) == set():
             return Assessment()
-        readings = [self._dated(each) for each in readings]
-        judgement = recognizer.judge(readings[-1], language)
-        alike = examples.like(readings[-1], language)
+        spellings = [self._dated(each) for each in spellings]
+        judgement = judge.judge(spellings[-1], language)
+        alike = examples.like(spellings[-1], language)
         has_own_words = hint in self._taught or hint in LANGUAGES
         if language == UNKNOWN or (has_own_words and hint not in self._fitted):
             language = hint
-        return self._decide(readings, judgement, alike, listed or set(), language, forms.of)
+        return self._decide(spellings, judgement, alike, listed or set(), language, forms.of)
 
     def _decide(
         self,
-        readings: list[list[str]],
+        spellings: list[list[str]],
         judgement: Judgement,
         alike: list[Detection],
         listed: set[str],
         language: str,
         forms: Forms | None,
     ) -> Assessment:
-        plain = [s for w in readings for s in self._built_in.find(w, self._built_in.hits(w))]
-        own = [s for w in readings for s in self._signs.find(w, self._signs.hits(w, forms))]
+        plain = [s for w in spellings for s in self._built_in.find(w, self._built_in.hits(w))]
+        own = [s for w in spellings for s in self._signs.find(w, self._signs.hits(w, forms))]
         built_in = [*judgement.findings, *_findings(plain)]
         # The classifier knows more of the case than a sign does.
         situations = [*judgement.situations, *(label for label, _ in plain)]

@@ -8,11 +8,12 @@ import numpy as np
 
 from core import cache
 from core.encoders import Floats
+from core.text.tokens import parse
 from core.urgent.categories import Rulebook
+from core.urgent.classifier import centred
 from core.urgent.forms import WordForms
-from core.urgent.reader import passages
-from core.urgent.recognizer import Detection, Recognizer
-from core.urgent.words import ENGLISH, STOP, as_typed, without_stops
+from core.urgent.passages import Detection, PassageJudge, passages
+from core.urgent.words import ENGLISH, STOP, unmasked, with_stops, without_stops
 
 # The share of words in common. English gets more help: from the speller and the encoder.
 _SURE_IN_ENGLISH, _SURE, _POSSIBLE = 0.7, 0.5, 0.4
@@ -25,30 +26,30 @@ _KEPT_FILES = 8
 class Examples:
     """Its findings name categories. An ordinary line has no part in any likeness."""
 
-    def __init__(self, book: Rulebook, recognizer: Recognizer, cache_dir: Path) -> None:
-        self._recognizer = recognizer
+    def __init__(self, book: Rulebook, judge: PassageJudge, cache_dir: Path) -> None:
+        self._judge = judge
         self._listed: dict[tuple[str, ...], set[str]] = {}
         for text in book.ordinary:
-            self._listed |= {tuple(without_stops(words)): set() for words in self._readings(text)}
+            self._listed |= {tuple(without_stops(words)): set() for words in self._spellings(text)}
         self._examples: list[tuple[str, float]] = []  # each one's category and weight
         self._holding: dict[str, list[int]] = defaultdict(list)
         english: list[tuple[str, list[str]]] = []
         for name, text in ((each.name, text) for each in book.categories for text in each.examples):
-            readings = self._readings(text)
-            for words in readings:
+            spellings = self._spellings(text)
+            for words in spellings:
                 self._listed.setdefault(tuple(without_stops(words)), set()).add(name)
-            for word in (content := set(readings[-1]) - _FILLERS):
+            for word in (content := set(spellings[-1]) - _FILLERS):
                 self._holding[word].append(len(self._examples))
             self._examples.append((name, sum(map(self._weight, content))))
-            english += [(name, words) for words in readings[1:] if words]
+            english += [(name, words) for words in spellings[1:] if words]
         self._listed.pop((), None)
-        self._forms = WordForms(self._holding, recognizer)
+        self._forms = WordForms(self._holding, judge)
         self._english_names = [name for name, _ in english]
         self._vectors = self._encoded([words for _, words in english], cache_dir)
 
-    def listed(self, *readings: list[str]) -> set[str] | None:
+    def listed(self, *spellings: list[str]) -> set[str] | None:
         """The categories of the line with these very words: none for an ordinary one."""
-        found = [self._listed.get(tuple(without_stops(words))) for words in readings]
+        found = [self._listed.get(tuple(without_stops(words))) for words in spellings]
         return None if found.count(None) == len(found) else set().union(*filter(None, found))
 
     def like(self, words: list[str], language: str) -> list[Detection]:
@@ -60,7 +61,7 @@ class Examples:
             if share >= sure - (_SURE - _POSSIBLE)
         ]
         can_compare = language == "en" and len(self._vectors)
-        if can_compare and (encoding := self._recognizer.encoding(words)):
+        if can_compare and (encoding := self._judge.encoding(words)):
             alike = np.flatnonzero(self._vectors @ encoding.whole >= _SAME_MEANING)
             findings += [Detection(self._english_names[n], True, (0, len(words))) for n in alike]
         return findings
@@ -81,19 +82,22 @@ class Examples:
         return shares
 
     def _weight(self, word: str) -> float:
-        return min(len(word), _HEAVIEST) * self._recognizer.classifier.rarity(word) ** 2
+        return min(len(word), _HEAVIEST) * self._judge.classifier.rarity(word) ** 2
 
-    def _readings(self, text: str) -> list[list[str]]:
+    def _spellings(self, text: str) -> list[list[str]]:
         """As typed, and then respelt if it is English."""
-        typed = as_typed(text)
-        is_english = self._recognizer.classifier.language(typed) == "en"
-        return [typed, self._recognizer.reader.respelt(text)] if is_english else [typed]
+        parsed, respeller = unmasked(parse(text)), self._judge.respeller
+        typed = with_stops(parsed.sentences)
+        return [typed, respeller.respelt(parsed)] if respeller.language(parsed) == "en" else [typed]
 
     def _encoded(self, texts: list[list[str]], cache_dir: Path) -> Floats:
-        if not (encoder := self._recognizer.encoder) or not texts:
+        if not (encoder := self._judge.encoder) or not texts:
             return np.zeros((0, 0), np.float32)
-        lines = [" ".join(without_stops(words)) for words in texts]
+        lines = [*map(without_stops, texts)]
         path = cache_dir / f"urgent-examples-{cache.key(encoder.fingerprint, lines)}.npz"
-        arrays = cache.load_or_build(path, lambda: {"vectors": encoder.encode(lines)})
+        arrays = cache.load_or_build(
+            path,
+            lambda: {"vectors": np.array([centred(w, encoder).whole for w in lines])},
+        )
         cache.prune(path, "urgent-examples-*.npz", _KEPT_FILES)
         return arrays["vectors"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from core.text.tokens import KEPT_WORDS
-from core.urgent.recognizer import Recognizer
+from core.urgent.passages import PassageJudge
 from core.urgent.words import roots
 
 _SHARED_ENDING = 6  # letters
@@ -14,9 +14,9 @@ _SHARED_ENDING = 6  # letters
 class WordForms:
     """An English word's forms share its stem. Any other word's forms share a root with it."""
 
-    def __init__(self, words: Iterable[str], recognizer: Recognizer) -> None:
-        self._english = recognizer.reader.english
-        self._everyday = recognizer.classifier.everyday_words
+    def __init__(self, words: Iterable[str], judge: PassageJudge) -> None:
+        self._english = judge.respeller.english
+        self._everyday = judge.classifier.everyday_words
         self._by_key: dict[str, set[str]] = defaultdict(set)
         for word in filter(str.isalpha, words):
             for key in self._keys(word):

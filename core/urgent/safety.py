@@ -1,10 +1,11 @@
 """Words a category's safety text for the sender's situation and language."""
 
-from core.errors import SetupError
+from functools import cache
+
+from core.text.tokens import spelt_words
+from core.text.wordlists import WordLists
 from core.urgent.categories import REPLY_KEYS, Category
-from core.urgent.classifier import shipped_classifier
-from core.urgent.sources import shipped_wording, was_shipped
-from core.urgent.words import as_typed
+from core.urgent.sources import LANGUAGES, shipped_wording, was_shipped
 from core.verdict import SafetyText
 
 
@@ -13,7 +14,11 @@ def safety_text(category: Category, situation: str, language: str) -> SafetyText
     own = _own(category, situation, "")
     translated = _own(category, situation, f"_{language}")
     shipped = _shipped(category, situation, language)
-    if language == "en" or not shipped or _is_written_in(language, own):
+    if (
+        language == "en"
+        or not shipped
+        or (own and _language_of(" ".join(own.values())) == language)
+    ):
         texts = _shipped(category, situation, "en") | shipped | own | translated
     elif translated:
         texts = shipped | translated
@@ -35,11 +40,11 @@ def _own(category: Category, situation: str, suffix: str) -> dict[str, str]:
     return texts
 
 
-def _is_written_in(language: str, texts: dict[str, str]) -> bool:
-    try:
-        return shipped_classifier().language(as_typed(" ".join(texts.values()))) == language
-    except SetupError:  # the detector reports it, and the sender gets both wordings
-        return False
+@cache
+def _language_of(wording: str) -> str:
+    """The one whose examples have the most of its words. The console has no model to ask."""
+    words = set(spelt_words(wording))
+    return max(LANGUAGES, key=lambda code: len(words.intersection(WordLists(code).sample())))
 
 
 def _is_shipped(category: Category, key: str, text: str) -> bool:

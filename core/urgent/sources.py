@@ -60,26 +60,9 @@ def situations(subject: str | None) -> tuple[str, ...]:
     return tuple(name for name, value in table.items() if isinstance(value, dict))
 
 
-@cache
-def glossary(language: str) -> dict[str, str]:
-    """The English for each word or phrase. Empty for a language that has no glossary."""
-    path = _folder(language) / "glossary.ini"
-    listed = lines(path.read_text(encoding="utf-8")) if path.exists() else ()
-    pairs = (line.split(" = ") for line in listed)
-    return {form: english for english, forms in pairs for form in forms.split(", ")}
-
-
-def example_files(language: str = "*") -> list[Path]:
-    return sorted(languages.FOLDER.glob(f"{language}/emergencies/*.txt"))
-
-
 def examples(language: str = "*") -> list[Example]:
-    return [example for path in example_files(language) for example in _read(path)]
-
-
-def everyday() -> list[str]:
-    """English texts that have nothing to do with health."""
-    return [example.text for example in _read(_folder("en") / "everyday.txt")]
+    files = sorted(languages.FOLDER.glob(f"{language}/emergencies/*.txt"))
+    return [example for path in files for example in _read(path)]
 
 
 def _read(path: Path) -> Iterator[Example]:

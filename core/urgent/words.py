@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
-from core.text.tokens import KEPT_WORDS, Phrase, sentences
+from core.text.tokens import KEPT_WORDS, ParsedText, Phrase, parse
 from core.text.wordlists import WordLists
 
 STOP = "."  # stands between sentences
@@ -27,18 +28,18 @@ def spelled_out(token: str) -> Phrase:
     return (_ACCENTS.sub("", unicodedata.normalize("NFD", token)),)
 
 
-def unmasked(text: str) -> str:
+def unmasked(text: ParsedText) -> ParsedText:
     """A line break is no full stop: people press Enter in the middle of a sentence."""
-    return " ".join(_MASK.sub(lambda mask: "a" * (mask[0] == "@"), text).split())
+    plain = _MASK.sub(lambda mask: "a" * (mask[0] == "@"), text.text).replace("\n", " ")
+    return text if plain == text.text else parse(plain)
 
 
-def plain_words(read: list[list[str]]) -> list[str]:
-    words = [word for tokens in read for token in (STOP, *tokens) for word in spelled_out(token)]
-    return words[1:]
+def with_stops(sentences: Sequence[Sequence[str]]) -> list[str]:
+    return [word for one in sentences for token in (STOP, *one) for word in spelled_out(token)][1:]
 
 
 def as_typed(text: str) -> list[str]:
-    return plain_words(sentences(unmasked(text)))
+    return with_stops(unmasked(parse(text)).sentences)
 
 
 def without_stops(words: list[str]) -> list[str]:

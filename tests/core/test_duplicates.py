@@ -5,7 +5,7 @@ import pytest
 
 from core.duplicates.grouping import group_texts
 from core.duplicates.pairs import Pair, read_pairs
-from core.duplicates.training import score_pairs
+from core.duplicates.scoring import score_pairs
 from core.errors import InputError
 from core.matching.difference_classifier import DifferenceClassifier
 from core.matching.tfidf import Tfidf

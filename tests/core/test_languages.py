@@ -8,7 +8,7 @@ from core import languages
 from core.engine import Engine
 from core.faq.entry import Entry
 from core.knowledge import Knowledge
-from core.routing import LanguageRouter
+from core.faq_languages import FaqLanguages
 from core.starter import starter_entries
 from core.text.language import load_language
 from core.text.parts import essence, is_question
@@ -68,7 +68,7 @@ def cache_dir(request):
 @pytest.fixture(scope="module")
 def routed(cache_dir):
     def route(entries, *codes):
-        return LanguageRouter.open(Knowledge(entries, languages=codes or ("en",)), cache_dir)
+        return FaqLanguages.open(Knowledge(entries, languages=codes or ("en",)), cache_dir)
 
     return route
 
@@ -200,7 +200,7 @@ def test_each_language_has_its_own_word_lists(cache_dir):
     knowledge = Knowledge(
         translated(SWAHILI, SETSWANA), "[terms]\na", lexicons={"sw": "[terms]\nb"}
     )
-    router = LanguageRouter.open(knowledge, cache_dir)
+    router = FaqLanguages.open(knowledge, cache_dir)
     assert [router.knowledge(code).lexicon[-1:] for code in ("en", "sw", "tn")] == ["a", "b", ""]
 
 

@@ -45,7 +45,7 @@ def test_the_faq_its_documents_and_their_history(database):
 
     texts = parse_texts(contents.document("texts"))
     assert texts.say("greeting").startswith("Dumela.")
-    assert texts.keywords.read("Emisa") == "stop"
+    assert texts.keywords.match("Emisa") == "stop"
     knowledge = contents.knowledge
     assert "sekausu = condom" in knowledge.lexicon
     assert knowledge.out_of_scope == ("Who won the football",)

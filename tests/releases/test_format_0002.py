@@ -63,7 +63,7 @@ def test_every_document(repository):
     texts = load_texts(contents.documents, contents.languages)
     greetings = [texts.in_language(code).say("greeting").split()[0] for code in contents.languages]
     assert greetings == ["Dumela.", "Karibu", "Mhoro."]
-    assert texts.keywords.read("Emisa") == "stop"
+    assert texts.keywords.match("Emisa") == "stop"
     knowledge = contents.knowledge
     assert "sekausu = condom" in knowledge.lexicon
     assert "kijisoksi = kondomu" in knowledge.lexicons["sw"]

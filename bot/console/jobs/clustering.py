@@ -28,7 +28,7 @@ def refresh_gaps(settings: Settings, database: Database) -> None:
     if take_lease(database, _LEASE, holder, time.time(), _LEASE_SECONDS):
         try:
             contents = ContentRepository(database, settings.languages).read()
-            engine = open_engine(settings, contents.knowledge, build="quick")
+            engine = open_engine(settings, contents.knowledge)
             recheck(database, engine, contents.stamp)
             recluster(database, engine)
         finally:

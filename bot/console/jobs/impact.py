@@ -70,8 +70,8 @@ def preview_draft(settings: Settings, database: Database, draft_id: str) -> Impa
     texts, differences, drafted = [*cases, *questions], [], after_draft.knowledge
     if texts and drafted.entries and drafted != contents.knowledge:
         # One engine at a time, to halve the memory. The new index is kept for publishing.
-        before = _predictions(open_engine(settings, contents.knowledge, build="quick"), texts)
-        after = _predictions(open_engine(settings, drafted, build="quick"), texts)
+        before = _predictions(open_engine(settings, contents.knowledge), texts)
+        after = _predictions(open_engine(settings, drafted), texts)
         for text, old, new in zip(texts, before, after, strict=True):
             if old.sent() != new.sent():
                 met = [one.meets(cases[text]) for one in (old, new)] if text in cases else []

@@ -31,7 +31,7 @@ def test_each_language_has_every_text_and_knows_the_words_that_they_ask_for(lang
     for text in own["texts"].values():
         assert gsm.is_gsm(text) or language == "pt"
         for word in re.findall(r"\b[A-Z]{3,}\b", text):
-            known = keywords.read(word) or parse_texts("").keywords.read(word)
+            known = keywords.match(word) or parse_texts("").keywords.match(word)
             assert known or keywords.declines_erasing(word)
 
 

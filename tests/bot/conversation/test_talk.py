@@ -57,13 +57,13 @@ def phone(new_line):
     ],
 )
 def test_requests_are_told_from_texts_in_nearly_the_same_words(language, text, intent):
-    found = parse_texts("", language).intents.read(text)
+    found = parse_texts("", language).intents.match(text)
     assert (found and found.name) == intent
 
 
 def test_an_operators_own_words_ask_for_a_person():
     texts = parse_texts('[keywords]\ntalk = ["praat met"]\nsomeone = ["suster", "berader"]')
-    assert texts.intents.read("praat met berader").name == "person"
+    assert texts.intents.match("praat met berader").name == "person"
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def test_no_shipped_text_asks_for_a_word_that_carriers_take_as_stop():
 def test_an_edit_changes_only_what_it_names():
     texts = parse_texts('[texts]\ngreeting = "Habari"\n[keywords]\nmore = ["zaidi", "और"]')
     assert (texts.say("greeting"), texts.say("thanks")) == ("Habari", SHIPPED["thanks"])
-    assert [texts.keywords.read(word) for word in ("ZAIDI!", "और", "more")] == [
+    assert [texts.keywords.match(word) for word in ("ZAIDI!", "और", "more")] == [
         "more",
         "more",
         None,
@@ -33,7 +33,7 @@ def test_an_edit_changes_only_what_it_names():
 
 
 def test_the_carriers_words_cannot_be_edited_away():
-    assert parse_texts("[keywords]\nstop = []").keywords.read("STOP") == "stop"
+    assert parse_texts("[keywords]\nstop = []").keywords.match("STOP") == "stop"
 
 
 @pytest.mark.parametrize(

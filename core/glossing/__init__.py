@@ -1,1 +1,0 @@
-"""Lets a language with no encoder borrow the English one, through word-for-word English."""

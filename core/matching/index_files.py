@@ -1,0 +1,97 @@
+"""Finds an FAQ's index among the shipped and cached ones, or builds it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from core import cache, starter
+from core.encoders import Encoder
+from core.errors import NotIndexed
+from core.knowledge import Knowledge
+from core.languages import ENGLISH
+from core.matching.building import Progress, build_index
+from core.matching.corpus import Corpus, in_language
+from core.matching.hybrid import HybridRanker
+from core.matching.index import Index
+from core.matching.papers import PaperRanker, build_paper_index
+from core.matching.ranking import Ranker
+from core.matching.scorer import Scorer, profile_of
+from core.starter.health_names import health_names
+from core.text.language import Language
+from core.text.lexicon import Lexicon, parse_lexicon
+from core.text.normalizer import Normalizer
+from core.verdict import Method
+
+_KEPT_FILES = 12  # for each language
+_DATA = ("encoders/*.txt", "languages/*/glossary.toml", "starter/glossary.*.txt")
+
+
+class Opened(NamedTuple):
+    normalizer: Normalizer
+    ranker: Ranker
+    terms: frozenset[str]
+
+
+def open_index(
+    knowledge: Knowledge,
+    language: Language,
+    cache_dir: Path,
+    encoder: Encoder | None,
+    method: Method,
+    may_build: bool,
+    progress: Progress,
+) -> Opened:
+    is_hybrid = method == "hybrid"
+    encoder = encoder_for(knowledge, language, encoder) if is_hybrid else None
+    version = cache.data_version(*_DATA), language.fingerprint, encoder and encoder.fingerprint
+    entries = (in_language(entry, language) for entry in knowledge.entries)
+    content = [(entry.phrasings, entry.answer, entry.not_for) for entry in entries]
+    lexicon = parse_lexicon(knowledge.lexicon)
+    listed = (lexicon.spellings, lexicon.synonyms, sorted(lexicon.terms))
+    prefix = f"faq-{cache.key(language.code)[:6]}"
+    family = f"{prefix}-{cache.key(version, method)}"
+    path = cache_dir / f"{family}-{cache.key(content, listed, knowledge.out_of_scope)}.npz"
+    shipped = str((cache.load(starter.INDEX, "name") or {}).get("name"))
+
+    def built() -> cache.Arrays:
+        corpus = Corpus.of(knowledge, language)
+        if is_hybrid:
+            files = cache.newest_first(cache_dir, f"{family}-*.npz")[:1]
+            files += [starter.INDEX] if shipped.startswith(family) else []
+            earlier = filter(None, (cache.load(file, "vector") for file in files))
+            arrays = build_index(corpus, encoder, progress, earlier)
+        else:
+            slow = "Training the paper's network: a minute or more past 1,000 phrasings"
+            progress(slow if method == "ihafr" else "Indexing")
+            arrays = build_paper_index(corpus.phrasings, language, network=method == "ihafr")
+        return arrays | cache.nested("normalizer", corpus.normalizer.arrays)
+
+    arrays = cache.load(starter.INDEX if shipped == path.stem else path)
+    if arrays is None and not may_build:
+        raise NotIndexed
+    arrays = arrays or cache.load_or_build(path, built)
+    cache.prune(path, f"{prefix}-*.npz", _KEPT_FILES)
+
+    terms = listed_terms(lexicon, language)
+    unrespelt = replace(lexicon, terms=lexicon.terms | {(term,) for term in terms})
+    normalizer = Normalizer(cache.part("normalizer", arrays), unrespelt, language)
+    if not is_hybrid:
+        return Opened(normalizer, PaperRanker(arrays, language), terms)
+    scorer = Scorer.shipped(profile_of(encoder, language))
+    return Opened(normalizer, HybridRanker(Index(arrays, language, encoder, terms), scorer), terms)
+
+
+def encoder_for(
+    knowledge: Knowledge, language: Language, encoder: Encoder | None
+) -> Encoder | None:
+    """The encoder knows only English, so another language needs a glossary of everyday words."""
+    glossary = starter.glossary(language.code, language.english)
+    if not (encoder and (language.code == ENGLISH or (glossary and glossary.is_general))):
+        return None
+    return encoder.adapted(starter.ADAPTER) if starter.is_most_of(knowledge.entries) else encoder
+
+
+def listed_terms(lexicon: Lexicon, language: Language) -> frozenset[str]:
+    """The words that must not be taken for one another."""
+    own = frozenset(term[0] for term in lexicon.terms if len(term) == 1)
+    return own | health_names() if language.code == ENGLISH else own

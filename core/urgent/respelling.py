@@ -1,0 +1,62 @@
+"""A text's language and its standard spelling, whatever FAQ is loaded.
+
+They depend on shipped data alone, so that no edit of an FAQ can hide an emergency.
+"""
+
+from collections import Counter
+from itertools import chain
+from pathlib import Path
+
+from core import cache, starter
+from core.languages import ENGLISH, UNKNOWN
+from core.text.detection import LanguageDetector
+from core.text.language import load_language
+from core.text.lexicon import Lexicon
+from core.text.normalizer import Normalizer
+from core.text.tokens import ParsedText, tokens
+from core.urgent import sources
+from core.urgent.words import STOP, with_stops
+
+_MIN_USES = 4  # in the examples, for a word outside the dictionary not to count as a slip
+
+
+class Respeller:
+    def __init__(self, cache_dir: Path) -> None:
+        self.english = load_language(ENGLISH, cache_dir)
+        self._detector = LanguageDetector(starter.language_profiles(cache_dir), sources.LANGUAGES)
+        examples = cache.data_version("languages/en/emergencies/*.txt")
+        path = cache_dir / f"urgent-words-{cache.key(examples, self.english.fingerprint)}.npz"
+        self._normalizer = Normalizer(
+            cache.load_or_build(path, self._build), Lexicon(), self.english
+        )
+        cache.prune(path, "urgent-words-*.npz", 2)
+
+    def language(self, text: ParsedText, hint: str = ENGLISH) -> str:
+        """One that has examples of emergencies, or UNKNOWN. It leaves the `hint` readily."""
+        usual = hint if hint in sources.LANGUAGES else ENGLISH
+        code = self._detector.detect(text, usual, is_first=True)
+        return code if code in sources.LANGUAGES else UNKNOWN
+
+    def respelt(self, text: ParsedText) -> list[str]:
+        """All the words in standard English spelling, with STOP between sentences."""
+        return with_stops(self._normalizer.sentences(text, len(text.text)))
+
+    def in_english(self, words: list[str], language: str) -> list[str]:
+        glossary = starter.glossary(language, self.english)
+        return glossary.in_english(words) if glossary else words
+
+    def with_english(self, words: list[str], language: str) -> list[str]:
+        english = self.in_english(words, language)
+        return words if english is words else [*words, STOP, *english]
+
+    def _build(self) -> cache.Arrays:
+        texts = [tokens(example.text) for example in sources.examples("en")]
+        known = {
+            word
+            for word, uses in Counter(chain.from_iterable(texts)).items()
+            if self.english.is_word(word)
+            or "'" in word
+            or (uses >= _MIN_USES and word not in self.english.shorthand)
+        }
+        sound = (" ".join(word for word in words if word in known) for words in texts)
+        return Normalizer.build(sound, language=self.english).arrays

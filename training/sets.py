@@ -1,0 +1,168 @@
+"""Labelled FAQ sets, indexed once so that many weights can be tried on them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache as once
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from bot.content.encoder_files import encoder_folder
+from core import cache
+from core.encoders import Encoder
+from core.evaluation.questions import Question, read_questions
+from core.faq.files import read_faq
+from core.knowledge import Knowledge
+from core.matching.building import build_index
+from core.matching.corpus import Corpus
+from core.matching.hybrid import HybridRanker
+from core.matching.index import Index
+from core.matching.index_files import Opened, listed_terms
+from core.matching.matcher import Matcher
+from core.matching.scorer import ADAPTED, GLOSS, NO_ENCODER
+from core.starter import ADAPTER, default_lexicon, starter_entries
+from core.text.language import load_language
+from core.text.lexicon import parse_lexicon
+from core.urgent.sources import examples
+
+HERE = Path(__file__).parent
+FITTED_ON = ("covid-jhu", "covid-q", "fire", "hint3-curekart", "stackfaq")
+STARTER = "starter"
+
+
+@dataclass
+class FaqSet:
+    name: str
+    knowledge: Knowledge
+    questions: dict  # by the name of each file of queries
+    not_for: list = field(default_factory=list)  # (text, id) pairs that the index has not seen
+    index: Index | None = None
+
+    @property
+    def family(self):
+        """Sets on one subject, such as covid-q and covid-jhu, are left out together."""
+        return self.name.partition("-")[0]
+
+    @property
+    def language(self):
+        return language(self.knowledge.language)
+
+    @property
+    def terms(self):
+        return listed_terms(parse_lexicon(self.knowledge.lexicon), self.language)
+
+    @cached_property
+    def corpus(self):
+        return Corpus.of(self.knowledge, self.language)
+
+    def build(self, profile, cache_dir):
+        model = None if profile == NO_ENCODER else encoder()
+        if profile in (ADAPTED, GLOSS):
+            model = model.adapted(ADAPTER)
+        key = cache.key(model and model.fingerprint, self.corpus.rows().texts)
+        arrays = cache.load_or_build(
+            cache_dir / f"{self.name}-{key}.npz",
+            lambda: build_index(self.corpus, model, lambda step: None),
+        )
+        self.index = Index(arrays, self.language, model, self.terms)
+
+    def words(self, text):
+        return self.corpus.normalizer.essence(text) or ["?"]
+
+    def matcher(self, scorer):
+        ranker = HybridRanker(self.index, scorer)
+        return Matcher(self.knowledge, Opened(self.corpus.normalizer, ranker, self.terms))
+
+
+def public_set(folder):
+    entries = tuple(read_faq(folder / "faq.csv"))
+    questions = {
+        folder.name + ("+sms" if file.stem.endswith("-sms") else ""): read_questions(file, entries)
+        for file in sorted(folder.glob("queries*.csv"), reverse=True)
+    }
+    return FaqSet(folder.name, Knowledge(entries), questions)
+
+
+def starter_set():
+    entries = starter_entries()
+    knowledge = Knowledge(entries, default_lexicon(entries))
+    return FaqSet(
+        STARTER, knowledge, {STARTER: read_questions(HERE / "starter-texts.csv", entries)}
+    )
+
+
+def thinned(source, name, *, phrasings, dropped, entries=None, answers=True):
+    """A smaller FAQ, whose queries are the phrasings, `not_for` texts and entries taken out."""
+    random, kept, questions, not_for = Random(name), [], [], []
+    for entry in entries or source.knowledge.entries:
+        others = random.sample(entry.alternates, len(entry.alternates))
+        count = min(phrasings, len(others)) - 1
+        is_dropped = random.random() < dropped
+        questions += [Question(t, () if is_dropped else (entry.id,)) for t in others[count:][:25]]
+        if not is_dropped:
+            barred = random.sample(entry.not_for, len(entry.not_for)) if answers else []
+            not_for += [(text, entry.id) for text in barred[:1]]
+            kept.append(
+                replace(
+                    entry,
+                    answer=entry.answer if answers else "-",
+                    alternates=tuple(others[:count]),
+                    not_for=tuple(barred[1:]),
+                )
+            )
+    lexicon = source.knowledge.lexicon if answers else ""
+    knowledge = replace(source.knowledge, entries=tuple(kept), lexicon=lexicon)
+    return FaqSet(
+        name, knowledge, {name: random.sample(questions, min(len(questions), 900))}, not_for
+    )
+
+
+def load_sets(folder, profile):
+    """The public sets, the starter, and FAQs of other shapes that are cut from those."""
+    if profile == ADAPTED:  # it has seen the queries of all that is cut from the starter
+        return [starter_set()]
+    if profile == GLOSS:
+        entries = tuple(entry.translation("sw") for entry in starter_entries())
+        knowledge = Knowledge(entries, default_lexicon(entries, "sw"), languages=("sw",))
+        swahili = FaqSet(STARTER, knowledge, {})
+        return [
+            thinned(swahili, "starter-rich", phrasings=12, dropped=0.15),
+            thinned(swahili, "starter-few", phrasings=4, dropped=0.2, entries=entries[::3]),
+        ]
+    public = {name: public_set(folder / name) for name in FITTED_ON}
+    starter = starter_set()
+    some = Random(0).sample(starter.knowledge.entries, 160)
+    return [
+        *public.values(),
+        starter,
+        thinned(public["hint3-curekart"], "hint3-few", phrasings=5, dropped=0.2),
+        thinned(starter, "starter-rich", phrasings=12, dropped=0.05),
+        thinned(starter, "starter-few", phrasings=5, dropped=0.2, entries=some[:60], answers=False),
+        thinned(starter, "starter-one", phrasings=1, dropped=0.2, entries=some[60:]),
+    ]
+
+
+def indexed_sets(folder, profile, cache_dir=None):
+    sets = load_sets(folder, profile)
+    with TemporaryDirectory() as scratch:
+        for faq_set in sets:
+            faq_set.build(profile, cache_dir or Path(scratch))
+    return sets
+
+
+def out_of_scope(*, held_out):
+    """Personal messages and idle talk. The adapter is not trained on the `held_out` quarter."""
+    lines = (HERE / "out-of-scope.txt").read_text(encoding="utf-8").splitlines()[1:]
+    lines += [one.text for one in examples("en") if one.batch.startswith(("everyday", "chat"))]
+    return [text for place, text in enumerate(lines) if (place % 4 == 0) == held_out]
+
+
+@once
+def language(code):
+    with TemporaryDirectory() as scratch:
+        return load_language(code, Path(scratch))
+
+
+@once
+def encoder():
+    return Encoder(encoder_folder())
