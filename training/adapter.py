@@ -121,7 +121,8 @@ def epoch(faq_set, strays, random):
 def train(faq_set, strays):
     torch.manual_seed(0)
     random, rows, upper = Random(0), faq_set.corpus.rows(), UpperLayers(encoder())
-    embedder = Embedder(Embedder.gram_idf(faq_set.corpus), encoder(), faq_set.corpus.vocabulary())
+    corpus = faq_set.corpus
+    embedder = Embedder(Embedder.gram_idf(corpus), [encoder()], corpus.vocabulary())
 
     def unadapted(texts):
         return unit(torch.tensor(np.array([embedder.meaning(words) for words in texts])))

@@ -56,15 +56,15 @@ class FaqSet:
         return Corpus.of(self.knowledge, self.language)
 
     def build(self, profile, cache_dir):
-        model = None if profile == NO_ENCODER else encoder()
+        encoders = () if profile == NO_ENCODER else encoder().with_extra
         if profile in (ADAPTED, GLOSS):
-            model = model.adapted(ADAPTER)
-        key = cache.key(model and model.fingerprint, self.corpus.rows().texts)
+            encoders = (encoder().adapted(ADAPTER),)
+        key = cache.key([one.fingerprint for one in encoders], self.corpus.rows().texts)
         arrays = cache.load_or_build(
             cache_dir / f"{self.name}-{key}.npz",
-            lambda: build_index(self.corpus, model, lambda step: None),
+            lambda: build_index(self.corpus, encoders, lambda step: None),
         )
-        self.index = Index(arrays, self.language, model, self.terms)
+        self.index = Index(arrays, self.language, encoders, self.terms)
 
     def words(self, text):
         return self.corpus.normalizer.essence(text) or ["?"]

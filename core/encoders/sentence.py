@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import cache as once
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
@@ -19,6 +19,7 @@ from core.encoders.bert import Bert
 from core.encoders.tokenizer import PieceTokenizer
 from core.errors import SetupError
 
+EXTRA_FOLDER = "extra"
 _UPPER_LAYERS = 4  # an adapter on all twelve learns no more
 _RECENT_TEXTS = 16  # the check for emergencies and the matcher often encode the same words
 _KEPT_GRAPHS = 6
@@ -53,6 +54,12 @@ class Encoder(WordEncoder):
 
     def centred(self, vectors: Floats) -> Floats:
         return unit(vectors - self.mean)
+
+    @cached_property
+    def with_extra(self) -> tuple["Encoder", ...]:
+        """Itself and any model in its EXTRA_FOLDER. Two models make different mistakes."""
+        folder = self._folder / EXTRA_FOLDER
+        return (self, Encoder(folder, self._threads)) if folder.is_dir() else (self,)
 
     def _adapted(self, file: Path) -> Self:
         """A copy that shares the lower layers. An adapter for another model changes nothing."""

@@ -1,6 +1,6 @@
 """Builds the hybrid's index. Its result depends on the FAQ alone, and no encoder is trained."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -28,20 +28,20 @@ _TEXTS_A_REPORT = 2_000
 
 def build_index(
     corpus: Corpus,
-    encoder: Encoder | None,
+    encoders: Sequence[Encoder],
     progress: Progress,
     earlier: Iterable[cache.Arrays] = (),
 ) -> cache.Arrays:
-    """A text that an `earlier` index of this encoder has is not encoded again."""
+    """A text that an `earlier` index of these encoders has is not encoded again."""
     rows = corpus.rows()
     vocabulary, idf = corpus.vocabulary(), Embedder.gram_idf(corpus)
-    embedder = Embedder(idf, encoder, vocabulary)
+    embedder = Embedder(idf, encoders, vocabulary)
     keys = np.array([digest([ascii(embedder.encoder_input(words))]) for words in rows.texts])
     vectors = np.zeros((len(keys), embedder.meaning_size + embedder.letters_size), np.int8)
     meanings, letters = np.hsplit(vectors, [embedder.meaning_size])
     for row, words in enumerate(rows.texts):
         letters[row] = _rounded(embedder.letters(words))
-    if encoder:
+    if encoders:
         new = _copy_known(meanings, keys, earlier)
         meanings[new] = _encoded([rows.texts[row] for row in new], embedder, progress)
 

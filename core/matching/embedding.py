@@ -1,5 +1,6 @@
-"""Turns a text into one unit vector: its meaning by the encoder, joined with its letters."""
+"""Turns a text into one unit vector: its meaning by the encoders, joined with its letters."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import log
 from zlib import crc32
@@ -17,20 +18,20 @@ from core.text.tokens import KEPT_WORDS
 
 _GRAM_SIZES = (3, 4)
 _IDF_SLOTS = 1 << 18
-_LETTERS_SHARE, _LETTERS_SHARE_BESIDE_GLOSS = 0.2, 0.5
+_LETTERS_WEIGHT = 0.25  # where each encoder has 1. A gloss loses much, so there they are equal
 
 
 class Embedder:
-    """The first `meaning_size` dimensions are the encoder's. There are none without an encoder."""
+    """The first `meaning_size` dimensions are the encoders'. There are none without an encoder."""
 
-    def __init__(self, idf: Floats, encoder: Encoder | None, vocabulary: StemIndex) -> None:
-        self._idf, self._encoder, self._vocabulary = idf, encoder, vocabulary
+    def __init__(self, idf: Floats, encoders: Sequence[Encoder], vocabulary: StemIndex) -> None:
+        self._idf, self._encoders, self._vocabulary = idf, encoders, vocabulary
         language = vocabulary.language
-        self._glossary = encoder and glossary(language.code, language.english)
-        share = _LETTERS_SHARE_BESIDE_GLOSS if self._glossary else _LETTERS_SHARE
-        self._letters_share = share if encoder else 1.0
-        self.meaning_size = encoder.size if encoder else 0
-        self.letters_size = 1_024 if self._letters_share == _LETTERS_SHARE else 2_048
+        self._glossary = glossary(language.code, language.english) if encoders else None
+        weight = 1.0 if self._glossary else _LETTERS_WEIGHT
+        self._letters_share = weight / (weight + len(encoders))
+        self.meaning_size = sum(encoder.size for encoder in encoders)
+        self.letters_size = 2_048 if self._glossary or not encoders else 1_024
         self._grams = lru_cache(maxsize=KEPT_WORDS)(self._weighted_grams)
 
     @staticmethod
@@ -54,14 +55,16 @@ class Embedder:
         return words, [round(self._vocabulary.word(word).weight, 1) + 1e-3 for word in words]
 
     def meaning(self, words: Words) -> Floats:
-        """The mean of the encoder's own vector and of its word vectors weighted by IDF."""
+        """The mean of each encoder's own vector and of its word vectors weighted by IDF."""
         english, weights = self.encoder_input(words)
-        if not (self._encoder and english):
+        if not (self._encoders and english):
             return np.zeros(self.meaning_size, np.float32)
-        text = self._encoder.encode(english)
-        weighted = unit(np.array(weights[: len(text.words)], np.float32) @ text.vectors)
-        both = self._encoder.centred(text.whole) + self._encoder.centred(weighted)
-        return unit(both) * (1 - self._letters_share) ** 0.5  # type: ignore[no-any-return]
+        parts = []
+        for encoder in self._encoders:
+            text = encoder.encode(english)
+            weighted = unit(np.array(weights[: len(text.words)], np.float32) @ text.vectors)
+            parts.append(unit(encoder.centred(text.whole) + encoder.centred(weighted)))
+        return unit(np.concatenate(parts)) * (1 - self._letters_share) ** 0.5  # type: ignore[no-any-return]
 
     def letters(self, words: Words) -> Floats:
         """TF-IDF of words and character n-grams, hashed with signs into a fixed size."""

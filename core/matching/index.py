@@ -1,7 +1,7 @@
 """An FAQ's index in memory: it recalls the likeliest entries for a text, with their features."""
 
 from bisect import bisect, bisect_left
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from math import log
 
 import numpy as np
@@ -33,12 +33,12 @@ _NETWORK_SHARE, _STEMS_SHARE = 0.15, 0.2
 
 class Index:
     def __init__(
-        self, arrays: cache.Arrays, language: Language, encoder: Encoder | None, terms: Set[str]
+        self, arrays: cache.Arrays, language: Language, encoders: Sequence[Encoder], terms: Set[str]
     ) -> None:
         """`terms` are the FAQ's names for things that must not be confused, such as drugs."""
         self.vocabulary = StemIndex(cache.part("vocabulary", arrays), language)
         self.language, self._terms, self._extractor = language, terms, TermExtractor(language)
-        self._embedder = Embedder(arrays["gram_idf"], encoder, self.vocabulary)
+        self._embedder = Embedder(arrays["gram_idf"], encoders, self.vocabulary)
         self._network_terms = Tfidf(cache.part("network_terms", arrays))
         self._network = Network(cache.part("network", arrays))
         self._classifier_terms = Tfidf(cache.part("classifier_terms", arrays))

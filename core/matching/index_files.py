@@ -42,8 +42,8 @@ def open_index(
     progress: Progress,
 ) -> Opened:
     is_hybrid = method == "hybrid"
-    encoder = encoder_for(knowledge, language, encoder) if is_hybrid else None
-    version = cache.data_version(*_DATA), language.fingerprint, encoder and encoder.fingerprint
+    encoders = encoders_for(knowledge, language, encoder) if is_hybrid else ()
+    version = cache.data_version(*_DATA), language.fingerprint, [e.fingerprint for e in encoders]
     entries = (in_language(entry, language) for entry in knowledge.entries)
     content = [(entry.phrasings, entry.answer, entry.not_for) for entry in entries]
     lexicon = parse_lexicon(knowledge.lexicon)
@@ -59,7 +59,7 @@ def open_index(
             files = cache.newest_first(cache_dir, f"{family}-*.npz")[:1]
             files += [starter.INDEX] if shipped.startswith(family) else []
             earlier = filter(None, (cache.load(file, "vector") for file in files))
-            arrays = build_index(corpus, encoder, progress, earlier)
+            arrays = build_index(corpus, encoders, progress, earlier)
         else:
             slow = "Training the paper's network: a minute or more past 1,000 phrasings"
             progress(slow if method == "ihafr" else "Indexing")
@@ -77,18 +77,19 @@ def open_index(
     normalizer = Normalizer(cache.part("normalizer", arrays), unrespelt, language)
     if not is_hybrid:
         return Opened(normalizer, PaperRanker(arrays, language), terms)
-    scorer = Scorer.shipped(profile_of(encoder, language))
-    return Opened(normalizer, HybridRanker(Index(arrays, language, encoder, terms), scorer), terms)
+    scorer = Scorer.shipped(profile_of(encoders, language))
+    return Opened(normalizer, HybridRanker(Index(arrays, language, encoders, terms), scorer), terms)
 
 
-def encoder_for(
+def encoders_for(
     knowledge: Knowledge, language: Language, encoder: Encoder | None
-) -> Encoder | None:
+) -> tuple[Encoder, ...]:
     """The encoder knows only English, so another language needs a glossary of everyday words."""
     glossary = starter.glossary(language.code, language.english)
     if not (encoder and (language.code == ENGLISH or (glossary and glossary.is_general))):
-        return None
-    return encoder.adapted(starter.ADAPTER) if starter.is_most_of(knowledge.entries) else encoder
+        return ()
+    adapted = encoder.adapted(starter.ADAPTER) if starter.is_most_of(knowledge.entries) else encoder
+    return (adapted,) if adapted.is_adapted else encoder.with_extra
 
 
 def listed_terms(lexicon: Lexicon, language: Language) -> frozenset[str]:

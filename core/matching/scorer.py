@@ -1,6 +1,7 @@
 """The final logistic model: from features to the probability that an entry answers the text."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import exp, log
 from pathlib import Path
@@ -24,10 +25,10 @@ CONFIDENCE_INPUTS = (*FEATURES, *LEAD, "bias")
 _RIVALS = 4  # only these share with the best, so that asking for more entries changes nothing
 
 
-def profile_of(encoder: Encoder | None, language: Language) -> str:
-    if encoder is None:
+def profile_of(encoders: Sequence[Encoder], language: Language) -> str:
+    if not encoders:
         return NO_ENCODER
-    return GLOSS if language.code != ENGLISH else ADAPTED if encoder.is_adapted else ENCODER
+    return GLOSS if language.code != ENGLISH else ADAPTED if encoders[0].is_adapted else ENCODER
 
 
 def lead(ordered_scores: list[float]) -> tuple[float, float, float]:
