@@ -17,19 +17,31 @@ from sklearn.linear_model import LogisticRegression
 from core.knowledge import Thresholds
 from core.matching.corpus import digest
 from core.matching.features import FEATURES, features_fingerprint
-from core.matching.scorer import CONFIDENCE_INPUTS, LEAD, PROFILES, WEIGHTS, Scorer, lead
+from core.matching.scorer import ADAPTED, CONFIDENCE_INPUTS, ENCODER, LEAD, PROFILES, WEIGHTS, Scorer, lead
 from training.sets import FITTED_ON, STARTER, indexed_sets, out_of_scope
 
 # What describes the text or the FAQ, and not the match, has no say in the order.
-NOT_FOR_ORDER = ("other_term", "uncovered", "has_answer", "phrasings", "length")
+NOT_FOR_ORDER = ("other_term", "uncovered", "has_answer", "phrasings", "crowded")
 FOR_ORDER = [name for name in FEATURES if name not in NOT_FOR_ORDER]
-FOR_CONFIDENCE = [name for name in FEATURES if name not in ("regression", "matched", "negation")]
+FOR_CONFIDENCE = [name for name in FEATURES if name not in ("regression", "negation", "phrasings")]
 AGAINST = ("not_for", "negation")
 # The answer threshold is the lowest at which this share of direct answers is right, as a mean over
 # the public sets. fire is left out of it: many of its unanswerable queries do have an entry.
-PRECISION, WELL_LABELLED = 0.95, set(FITTED_ON) - {"fire"}
+PRECISION, WELL_LABELLED = 0.946, set(FITTED_ON) - {"fire"}
 MENU = 0.2  # a menu needs at least this chance that its first entry is right
+# A wrong health answer does more harm, and the adapter gives idle talk almost no confidence.
+STARTER_PRECISION, STARTER_MENU = 0.975, 0.1
 STRANGERS = 60  # other FAQs' queries, and as much small talk, so that each FAQ meets texts off it
+MANY_SUBJECTS = 1_000  # an FAQ with so many entries may well answer another's query
+MODEL_WRITTEN = 0.3  # the weight of a set that is not public, or is cut from another
+
+
+class Labelled(NamedTuple):
+    text: str
+    ids: tuple
+    weight: float
+    is_own: bool = True
+    is_not_for: bool = False
 
 
 class Examples(NamedTuple):
@@ -44,36 +56,44 @@ class Examples(NamedTuple):
 def gather(faq_set, sets):
     ids = np.array([entry.id for entry in faq_set.knowledge.entries])
     own = [question for questions in faq_set.questions.values() for question in questions]
-    strangers = out_of_scope(held_out=True)[: None if len(sets) == 1 else STRANGERS]
-    if len(ids) < 1_000:  # a large FAQ on many subjects may well answer another's query
-        others = [
-            s for s in sets if s.family != faq_set.family and len(s.knowledge.entries) < 1_000
-        ]
-        texts = [question.text for other in others for question in other.questions[other.name]]
-        strangers += Random(0).sample(texts, min(len(texts), STRANGERS))
-    groups = [
-        (1 if faq_set.name in (*FITTED_ON, STARTER) else 0.5, [(q.text, q.expected) for q in own]),
-        (0.3 if len(sets) == 1 else 0.1, [(text, ()) for text in strangers]),
-        (0.2, [(text, (id,)) for text, id in faq_set.not_for + reworded_not_for(faq_set)]),
+    barred = faq_set.not_for + reworded_not_for(faq_set)
+    is_alone = len(sets) == 1
+    strays = strangers(faq_set, sets)
+    set_weight = 1 if is_alone or faq_set.name in FITTED_ON else MODEL_WRITTEN
+    # The starter's texts with no entry were written to be hard, and are rarer in real traffic.
+    gap_weight = MODEL_WRITTEN if is_alone else 1
+    labelled = [
+        *(
+            Labelled(q.text, q.expected, set_weight * (1 if q.expected else gap_weight) / len(own))
+            for q in own
+        ),
+        *(Labelled(text, (), (0.6 if is_alone else 0.1) / len(strays), False) for text in strays),
+        *(Labelled(text, (id,), 0.2 / len(barred), False, True) for text, id in barred),
     ]
     rows = []
-    for number, (weight, labelled) in enumerate(groups):
-        for text, named in labelled:
-            words = faq_set.words(text)
-            if not faq_set.index.holders(digest(words))[0]:  # a phrasing needs no weights
-                entries, features = faq_set.index.candidates(words)
-                right = np.isin(ids[entries], named, invert=number == 2)
-                rows.append(
-                    (
-                        features.T,
-                        right,
-                        weight / len(labelled),
-                        number == 2,
-                        number == 0,
-                        number == 0 and bool(named),
-                    )
-                )
+    for text, named, weight, is_own, is_not_for in labelled:
+        words = faq_set.words(text)
+        if not faq_set.index.holders(digest(words))[0]:  # a phrasing needs no weights
+            entries, features = faq_set.index.candidates(words)
+            right = np.isin(ids[entries], named, invert=is_not_for)
+            rows.append((features.T, right, weight, is_not_for, is_own, is_own and bool(named)))
     return Examples(*map(np.array, zip(*rows, strict=True)))
+
+
+def strangers(faq_set, sets):
+    """Texts off the FAQ's subject: small talk, and other FAQs' queries."""
+    random, idle = Random(0), out_of_scope(held_out=True)
+    if len(sets) == 1:  # some are joined, or else every long text would have an entry
+        return idle + [" ".join(random.sample(idle, random.randint(2, 4))) for _ in idle]
+    if len(faq_set.knowledge.entries) >= MANY_SUBJECTS:
+        return idle[:STRANGERS]
+    texts = [
+        question.text
+        for other in sets
+        if other.family != faq_set.family and len(other.knowledge.entries) < MANY_SUBJECTS
+        for question in other.questions[other.name]
+    ]
+    return idle[:STRANGERS] + random.sample(texts, min(len(texts), STRANGERS))
 
 
 def reworded_not_for(faq_set):
@@ -86,10 +106,11 @@ def reworded_not_for(faq_set):
     return reworded
 
 
-def fit_scorer(gathered, without=()):
-    """`gathered` has each set's examples by its name."""
+def fit_scorer(gathered, without=(), order=None):
+    """`gathered` has each set's examples by its name. A given `order` is kept."""
     joined = Examples(*map(np.concatenate, zip(*gathered.values(), strict=True)))
-    order = fit_order(joined, [name in FOR_ORDER and name not in without for name in FEATURES])
+    if order is None:
+        order = fit_order(joined, [name in FOR_ORDER and name not in without for name in FEATURES])
     inputs, right = best_entries(joined, order)
     used = [name in (*FOR_CONFIDENCE, *LEAD) and name not in without for name in CONFIDENCE_INPUTS]
     known = ~(joined.is_not_for & right)
@@ -98,8 +119,9 @@ def fit_scorer(gathered, without=()):
     for name in gathered.keys() & WELL_LABELLED or gathered.keys() & {STARTER} or gathered:
         inputs, right = best_entries(gathered[name], order)
         chances = 1 / (1 + np.exp(-inputs @ confidence[:-1] - confidence[-1]))
-        public.append((chances[gathered[name].is_own], right[gathered[name].is_own]))
-    thresholds = Thresholds(answer_threshold(public), MENU)
+        public.append([part[gathered[name].is_own] for part in (chances, right, gathered[name].weights)])
+    precision, menu = (STARTER_PRECISION, STARTER_MENU) if len(gathered) == 1 else (PRECISION, MENU)
+    thresholds = Thresholds(answer_threshold(public, precision), menu)
     return Scorer(order.astype(np.float32), confidence.astype(np.float32), thresholds)
 
 
@@ -135,17 +157,17 @@ def best_entries(examples, order):
 
 def fit_logistic(inputs, labels, weights, inverse_penalty):
     """The slopes and then the bias. The penalty is on standardised inputs."""
-    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 1e-6
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.01
     model = LogisticRegression(C=inverse_penalty, max_iter=1_000, tol=1e-6)
     model.fit((inputs - mean) / spread, labels, weights / weights.sum())
     slopes = model.coef_[0] / spread
     return np.append(slopes, model.intercept_[0] - slopes @ mean)
 
 
-def answer_threshold(sets):
+def answer_threshold(sets, precision):
     for threshold in np.arange(0.5, 0.99, 0.005).round(3).tolist():
-        sent = [right[chances >= threshold] for chances, right in sets]
-        if fmean(one.mean() if len(one) else 1 for one in sent) >= PRECISION:
+        sent = [(right, weights * (chances >= threshold) + 1e-12) for chances, right, weights in sets]
+        if fmean(np.average(right, weights=weights) for right, weights in sent) >= precision:
             break
     return threshold
 
@@ -156,9 +178,12 @@ def named(names, weights):
 
 def main(folder, cache_dir=None):
     saved = {"fingerprint": features_fingerprint()}
+    scorers = {}
     for profile in PROFILES:
         sets = indexed_sets(folder, profile, cache_dir)
-        scorer = fit_scorer({faq_set.name: gather(faq_set, sets) for faq_set in sets})
+        # One FAQ's model-written texts are too few to learn an order from.
+        order = scorers[ENCODER].order if profile == ADAPTED else None
+        scorer = scorers[profile] = fit_scorer({s.name: gather(s, sets) for s in sets}, order=order)
         saved[profile] = {
             "order": named(FEATURES, scorer.order),
             "confidence": named(CONFIDENCE_INPUTS, scorer.confidence),

@@ -92,7 +92,8 @@ def _encoded(texts: list[Words], embedder: Embedder, progress: Progress) -> Byte
         for start in range(0, len(texts), _TEXTS_A_REPORT):
             progress(f"Indexing: {start:,} of {len(texts):,} texts")
             part = slice(start, start + _TEXTS_A_REPORT)
-            meanings[part] = _rounded(np.array([*pool.map(embedder.meaning, texts[part])]))
+            embeddings = pool.map(embedder.meaning, texts[part])
+            meanings[part] = _rounded(np.array([embedding.vector for embedding in embeddings]))
     return meanings
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from math import log
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -18,7 +19,12 @@ from core.text.tokens import KEPT_WORDS
 
 _GRAM_SIZES = (3, 4)
 _IDF_SLOTS = 1 << 18
-_LETTERS_WEIGHT = 0.25  # where each encoder has 1. A gloss loses much, so there they are equal
+_LETTERS_SHARE, _LETTERS_SHARE_IN_GLOSS = 1 / 9, 0.5  # of a cosine. A gloss loses much meaning
+
+
+class Embedding(NamedTuple):
+    vector: Floats
+    words: Floats  # a row for each content word: its meaning, at a length that is its weight
 
 
 class Embedder:
@@ -28,8 +34,8 @@ class Embedder:
         self._idf, self._encoders, self._vocabulary = idf, encoders, vocabulary
         language = vocabulary.language
         self._glossary = glossary(language.code, language.english) if encoders else None
-        weight = 1.0 if self._glossary else _LETTERS_WEIGHT
-        self._letters_share = weight / (weight + len(encoders))
+        share = _LETTERS_SHARE_IN_GLOSS if self._glossary else _LETTERS_SHARE
+        self._letters_share = share if encoders else 1.0
         self.meaning_size = sum(encoder.size for encoder in encoders)
         self.letters_size = 2_048 if self._glossary or not encoders else 1_024
         self._grams = lru_cache(maxsize=KEPT_WORDS)(self._weighted_grams)
@@ -43,8 +49,9 @@ class Embedder:
             holders[np.concatenate([*map(hashes, words)]) % _IDF_SLOTS] += 1
         return log(len(corpus.answers) + 1) - np.log(holders + 0.7) + 0.3  # type: ignore[no-any-return]
 
-    def embed(self, words: Words) -> Floats:
-        return np.concatenate([self.meaning(words), self.letters(words)])
+    def embed(self, words: Words) -> Embedding:
+        meaning = self.meaning(words)
+        return meaning._replace(vector=np.concatenate([meaning.vector, self.letters(words)]))
 
     def encoder_input(self, words: Words) -> tuple[Words, list[float]]:
         """English words and their weights, which are rounded so that a small edit changes few."""
@@ -54,17 +61,26 @@ class Embedder:
         words = words[:MAX_TOKENS]
         return words, [round(self._vocabulary.word(word).weight, 1) + 1e-3 for word in words]
 
-    def meaning(self, words: Words) -> Floats:
+    def meaning(self, words: Words) -> Embedding:
         """The mean of each encoder's own vector and of its word vectors weighted by IDF."""
         english, weights = self.encoder_input(words)
         if not (self._encoders and english):
-            return np.zeros(self.meaning_size, np.float32)
-        parts = []
-        for encoder in self._encoders:
-            text = encoder.encode(english)
+            nothing = np.zeros(self.meaning_size, np.float32)
+            return Embedding(nothing, nothing[None])
+        texts = [encoder.encode(english) for encoder in self._encoders]
+        count = min(len(text.words) for text in texts)
+        parts, word_parts = [], []
+        for encoder, text in zip(self._encoders, texts, strict=True):
             weighted = unit(np.array(weights[: len(text.words)], np.float32) @ text.vectors)
             parts.append(unit(encoder.centred(text.whole) + encoder.centred(weighted)))
-        return unit(np.concatenate(parts)) * (1 - self._letters_share) ** 0.5  # type: ignore[no-any-return]
+            word_parts.append(encoder.centred(text.vectors[:count]))
+        stop_words = self._vocabulary.language.english.stop_words
+        content = [n for n in range(count) if english[n] not in stop_words] or [*range(count)]
+        shares = np.array(weights, np.float32)[content, None]
+        return Embedding(
+            unit(np.concatenate(parts)) * (1 - self._letters_share) ** 0.5,
+            unit(np.hstack(word_parts)[content]) * (shares / shares.sum()),
+        )
 
     def letters(self, words: Words) -> Floats:
         """TF-IDF of words and character n-grams, hashed with signs into a fixed size."""

@@ -10,6 +10,7 @@ from core import cache
 from core.encoders import Floats
 from core.matching.building import STEP
 from core.matching.corpus import ANSWER, NOT_FOR, PHRASING
+from core.matching.embedding import Embedding
 from core.matching.vocabulary import StemIndex, Word
 
 Places = NDArray[np.intp]
@@ -19,7 +20,8 @@ FEATURES = {
     "regression": "the votes of the nearest phrasings and answers",
     "centre": "closeness to the whole entry",
     "closest": "closeness to the nearest phrasing",
-    "letters": "letters in common with one phrasing",
+    "words": "closeness of each word to some phrasing",
+    "letters": "letters in common with the whole entry",
     "matched": "rare words in common",
     "network": "the IHAFR network",
     "duplicate": "the paper's duplicate classifier",
@@ -29,7 +31,7 @@ FEATURES = {
     "uncovered": "the text has a rare word that the entry lacks, for all its phrasings",
     "has_answer": "the entry's answer was compared too",
     "phrasings": "how many phrasings the entry has",
-    "length": "the text's length",
+    "crowded": "other entries are much like this one",
 }
 CANDIDATES = 12
 NOT_FOR_MARGIN = 0.1  # such a text counts from this far below the closest phrasing
@@ -37,10 +39,11 @@ _NEIGHBOURS = 48  # the texts that the regression is fitted on
 _KERNEL_WIDTH = 2.0
 _RIDGE = 0.3
 _MANY_PHRASINGS = 20
+_CROWD = 5
 
 
 def vector_features(
-    vector: Floats, meaning_size: int, index: cache.Arrays, entries: Places
+    text: Embedding, index: cache.Arrays, entries: Places
 ) -> tuple[Features, Places]:
     """Also gives the row of each entry's closest phrasing."""
     firsts = index["starts"].take(entries)
@@ -49,9 +52,13 @@ def vector_features(
     owners = np.arange(len(entries)).repeat(sizes)
     rows = (firsts - starts).take(owners) + np.arange(len(owners))
     kinds, stored = index["kinds"].take(rows), index["vectors"].take(rows, axis=0)
+    vector, meaning_size = text.vector, text.words.shape[1]
     spelt = meaning_size + np.flatnonzero(vector[meaning_size:])  # most of the rest are 0
     letters = stored.take(spelt, axis=1) @ vector.take(spelt) * STEP
-    cosines = stored[:, :meaning_size] @ vector[:meaning_size] * STEP + letters
+    meanings = stored[:, :meaning_size] * np.float32(STEP)
+    cosines = meanings @ vector[:meaning_size] + letters
+    by_word = np.where(kinds != NOT_FOR, text.words @ meanings.T, np.float32(-1))
+    centre_weights = index["centre_weights"].take(rows)
 
     by_kind = np.where(kinds == np.arange(3)[:, None], cosines, np.float32(-1))
     nearest = np.maximum.reduceat(by_kind, starts, axis=1)
@@ -63,9 +70,10 @@ def vector_features(
     votes = _kernel_ridge(stored.take(near, axis=0) * np.float32(STEP), cosines.take(near))
     features: Features = {
         "regression": np.bincount(owners.take(near), votes, len(entries)).astype(np.float32),
-        "centre": np.add.reduceat(cosines * index["centre_weights"].take(rows), starts),
+        "centre": np.add.reduceat(cosines * centre_weights, starts),
         "closest": nearest[PHRASING],
-        "letters": np.maximum.reduceat(letters * (kinds != NOT_FOR), starts),
+        "words": np.maximum.reduceat(by_word, starts, axis=1).sum(axis=0),
+        "letters": np.add.reduceat(letters * centre_weights, starts),
         "has_answer": nearest[ANSWER] > -1,
         "not_for": (nearest[NOT_FOR] - nearest[PHRASING] + NOT_FOR_MARGIN).clip(min=0),
         "phrasings": np.log(counts.clip(max=_MANY_PHRASINGS)) / log(_MANY_PHRASINGS),
@@ -87,9 +95,15 @@ def word_features(
     }
 
 
+def crowding(sketches: Floats) -> Floats:
+    """Each candidate's mean cosine with the few others that are nearest to it."""
+    nearest = np.sort(sketches @ sketches.T)[:, -_CROWD - 1 : -1]
+    return nearest.sum(axis=1) / _CROWD  # type: ignore[no-any-return]
+
+
 def features_fingerprint() -> str:
     """Changes with the features' names and constants, after which the weights need a new fit."""
-    constants = (_NEIGHBOURS, _KERNEL_WIDTH, _RIDGE, NOT_FOR_MARGIN, _MANY_PHRASINGS)
+    constants = (_NEIGHBOURS, _KERNEL_WIDTH, _RIDGE, NOT_FOR_MARGIN, _MANY_PHRASINGS, _CROWD)
     return cache.key(list(FEATURES), CANDIDATES, constants)
 
 

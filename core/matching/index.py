@@ -2,7 +2,6 @@
 
 from bisect import bisect, bisect_left
 from collections.abc import Sequence, Set
-from math import log
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from core.matching.features import (
     CANDIDATES,
     FEATURES,
     Places,
+    crowding,
     highest,
     vector_features,
     word_features,
@@ -55,18 +55,19 @@ class Index:
     ) -> tuple[Places, Floats]:
         """The entries, with those in `also`, and for each a column of FEATURES."""
         words, arrays = words[:MAX_TOKENS], self._arrays
-        vector = self._embedder.embed(words)
+        text = self._embedder.embed(words)
         content = {w: self.vocabulary.word(w) for w in words if w not in self.language.stop_words}
         pointer = self._network.outputs(
             self._network_terms.terms(self._extractor.stems_and_grams(words))
         )
-        recall = self._sketches @ (vector @ arrays["directions"] + _NETWORK_SHARE * pointer)
+        recall = self._sketches @ (text.vector @ arrays["directions"] + _NETWORK_SHARE * pointer)
         recall += _STEMS_SHARE * self.vocabulary.cosines([*content.values()])
         if also:
             recall[list(also)] = np.inf
         entries = highest(recall, count)
 
-        features, closest = vector_features(vector, self._embedder.meaning_size, arrays, entries)
+        features, closest = vector_features(text, arrays, entries)
+        sketches = self._sketches.take(entries, axis=0)
         odds = self._classifier.odds_against(
             self._classifier_terms.terms(self._extractor.stems(words)),
             arrays["terms"].take(closest, axis=0),
@@ -77,10 +78,10 @@ class Index:
         else:  # a story's phrasing often has a "not" that the question does not need
             is_opposite = self._always_negated.take(entries)
         features |= word_features(content, self.vocabulary, self._terms, entries) | {
-            "network": self._sketches.take(entries, axis=0) @ pointer,
+            "network": sketches @ pointer,
             "duplicate": np.tanh(0.25 * odds),
             "negation": is_opposite,
-            "length": log(len(words)),
+            "crowded": crowding(sketches),
         }
         # Only an entry with many phrasings can be expected to have all of a text's words.
         features["uncovered"] *= features["phrasings"]
