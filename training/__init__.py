@@ -1,1 +1,1 @@
-"""The programs that fit what ships. They are no part of the wheel; docs/training.md has the order."""
+"""The programs that fit what ships. They are not in the wheel. See docs/training.md."""

@@ -17,7 +17,16 @@ from sklearn.linear_model import LogisticRegression
 from core.knowledge import Thresholds
 from core.matching.corpus import digest
 from core.matching.features import FEATURES, features_fingerprint
-from core.matching.scorer import ADAPTED, CONFIDENCE_INPUTS, ENCODER, LEAD, PROFILES, WEIGHTS, Scorer, lead
+from core.matching.scorer import (
+    ADAPTED,
+    CONFIDENCE_INPUTS,
+    ENCODER,
+    LEAD,
+    PROFILES,
+    WEIGHTS,
+    Scorer,
+    lead,
+)
 from training.sets import FITTED_ON, STARTER, indexed_sets, out_of_scope
 
 # What describes the text or the FAQ, and not the match, has no say in the order.
@@ -119,7 +128,9 @@ def fit_scorer(gathered, without=(), order=None):
     for name in gathered.keys() & WELL_LABELLED or gathered.keys() & {STARTER} or gathered:
         inputs, right = best_entries(gathered[name], order)
         chances = 1 / (1 + np.exp(-inputs @ confidence[:-1] - confidence[-1]))
-        public.append([part[gathered[name].is_own] for part in (chances, right, gathered[name].weights)])
+        public.append(
+            [part[gathered[name].is_own] for part in (chances, right, gathered[name].weights)]
+        )
     precision, menu = (STARTER_PRECISION, STARTER_MENU) if len(gathered) == 1 else (PRECISION, MENU)
     thresholds = Thresholds(answer_threshold(public, precision), menu)
     return Scorer(order.astype(np.float32), confidence.astype(np.float32), thresholds)
@@ -166,7 +177,9 @@ def fit_logistic(inputs, labels, weights, inverse_penalty):
 
 def answer_threshold(sets, precision):
     for threshold in np.arange(0.5, 0.99, 0.005).round(3).tolist():
-        sent = [(right, weights * (chances >= threshold) + 1e-12) for chances, right, weights in sets]
+        sent = [
+            (right, weights * (chances >= threshold) + 1e-12) for chances, right, weights in sets
+        ]
         if fmean(np.average(right, weights=weights) for right, weights in sent) >= precision:
             break
     return threshold

@@ -1,10 +1,10 @@
 import pytest
+from core.glossing.glossary import Glossary
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.engine import Engine
 from core.faq.entry import Entry
-from core.glossing.glossary import Glossary
 from core.knowledge import Knowledge
 from core.text.tokens import tokens
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from core import languages
 from core.engine import Engine
 from core.faq.entry import Entry
-from core.knowledge import Knowledge
 from core.faq_languages import FaqLanguages
+from core.knowledge import Knowledge
 from core.starter import starter_entries
 from core.text.language import load_language
 from core.text.parts import essence, is_question

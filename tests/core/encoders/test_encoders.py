@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from core.encoders.lora import LoraTrainer
 
 from core.encoders import AdaptableEncoder, Encoder, unit
 from core.encoders.bert import Bert
-from core.encoders.lora import LoraTrainer
 from core.errors import SetupError
 
 TEXTS = [["ripe", "red", "apples"], ["pear"], ["green", "pears", "zebra"]]

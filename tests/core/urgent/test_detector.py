@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from core.urgent.corpus import starter_examples
+from core.urgent.recognizer import Recognizer
 from hypothesis import given, settings, strategies
 
 from core.encoders import Encoding
 from core.urgent import UrgentDetector, classifier
-from core.urgent.corpus import starter_examples
-from core.urgent.recognizer import Recognizer
 
 FILLER = "We went to the market and bought some beans. The bus was late so we walked home. "
 

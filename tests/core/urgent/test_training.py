@@ -4,13 +4,13 @@ import csv
 from collections import defaultdict
 
 import pytest
+from core.urgent.corpus import training_rows
+from core.urgent.glossary import with_english
+from core.urgent.reader import Reader
 
 from benchmarks.urgent import DEFAULT
 from core import cache
 from core.urgent import classifier, sources, training
-from core.urgent.corpus import training_rows
-from core.urgent.glossary import with_english
-from core.urgent.reader import Reader
 from core.urgent.words import as_typed, without_stops
 
 
