@@ -7,6 +7,7 @@ from hypothesis import settings as property_settings
 from bot.service.garbage_collection import collect_seldom
 from bot.settings import Settings
 from bot.store.database import open_database
+from core.text import tokens
 from tests.servers import SETTING_PREFIXES, Postgres, Redis
 
 property_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -54,6 +55,20 @@ def encoder():
 def index(request):
     """An index folder for installations and runs to share, so that each index is built once."""
     return request.config.cache.mkdir("index")
+
+
+@pytest.fixture
+def parsed_texts(monkeypatch):
+    """Each text that is cut into tokens from now on, as often as that happens."""
+    texts, parse = [], tokens.ParsedText.__init__
+
+    def watched(parsed, text):
+        texts.append(text)
+        parse(parsed, text)
+
+    tokens.parse.cache_clear()
+    monkeypatch.setattr(tokens.ParsedText, "__init__", watched)
+    return texts
 
 
 @pytest.fixture(scope="session")

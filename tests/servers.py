@@ -18,8 +18,6 @@ from tests.programs import free_port, listens, require, wait_until
 
 BOTSA = [sys.executable, "-m", "bot"]
 METRICS_TOKEN = "fake-metrics-token"
-# For tests of something other than matching: each index is then built in half the time.
-ONE_ENCODER = {"BOTSA_SECOND_ENCODER": "off"}
 SETTING_PREFIXES = ("BOTSA_", "TWILIO_", "TELEGRAM_", "AFRICASTALKING_")
 
 

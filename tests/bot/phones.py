@@ -19,6 +19,7 @@ from bot.store.crypto import open_crypto
 from bot.store.notes import add_note
 from bot.store.thread import thread_of
 from core.faq.entry import Entry
+from core.text.tokens import parse
 from core.urgent import parse_categories, shipped_categories
 from core.verdict import Assessment, Match, SafetyText, Verdict
 
@@ -44,13 +45,13 @@ class ScriptedEngine:
         self.languages, self.previous = languages, None
 
     def screen(self, text, language=None):
-        words = text.split()
+        words = text.text.split()
         urgent = tuple(word for word in words if word in CATEGORIES)
         language = next(
             (w[3:] for w in words if w.startswith("in-")), language or self.languages[0]
         )
         return Verdict(
-            text,
+            text.text,
             "",
             "urgent" if urgent else "none",
             urgent=urgent,
@@ -66,7 +67,7 @@ class ScriptedEngine:
         return Assessment(found.urgent, found.possibly_urgent)
 
     def ask(self, text, previous=None, language=None):
-        self.previous, words, verdict = previous, text.split(), self.screen(text, language)
+        self.previous, words, verdict = previous, text.split(), self.screen(parse(text), language)
         named = [word for word in words if word in self._entries and verdict.is_served]
         matches = tuple(Match(self._entries[word], 0.9) for word in named)
         is_sure = matches and ("and" in words or "ranked" in words)
@@ -78,13 +79,11 @@ class ScriptedEngine:
             match_decision=decision,
             matches=matches,
             second=matches[1].entry if "and" in words and matches[1:] else None,
+            menu_size=min(len(matches), 3) if decision == "menu" else 0,
         )
 
     def similar(self, text, limit=5):
         return (Match(next(iter(self._entries.values())), 0.9),)
-
-    def menu(self, verdict):
-        return [match.entry for match in verdict.matches[:3]]
 
     def related(self, id, language=None):
         return [PLACE, COST] if id == "hours" else []

@@ -21,10 +21,9 @@ CURRENT = Thresholds(answer=0.7, menu=0.2)
 
 def tried(expected, decision, confidence, ranking="abcdef"):
     by_id = {entry.id: entry for entry in ENTRIES}
-    verdict = Verdict("", "", decision, tuple(Match(by_id[id], confidence) for id in ranking))
-    engine = SimpleNamespace(
-        ask=lambda text, limit: verdict, menu=lambda _: [m.entry for m in verdict.matches[:2]]
-    )
+    matches = tuple(Match(by_id[id], confidence) for id in ranking)
+    verdict = Verdict("", "", decision, matches, menu_size=2 if decision == "menu" else 0)
+    engine = SimpleNamespace(ask=lambda text, limit: verdict)
     return try_question(engine, Question(f"{expected} at {confidence}", tuple(expected)))
 
 

@@ -12,7 +12,7 @@ from core.knowledge import Knowledge
 from core.starter import starter_entries
 from core.text.language import load_language
 from core.text.parts import essence, is_question
-from core.text.tokens import sentences, tokens
+from core.text.tokens import parse, tokens
 from core.text.wordlists import QUESTION_KINDS, WordLists
 
 
@@ -66,16 +66,16 @@ def cache_dir(request):
 
 
 @pytest.fixture(scope="module")
-def routed(cache_dir):
-    def route(entries, *codes):
+def languages_of(cache_dir):
+    def open_languages(entries, *codes):
         return FaqLanguages.open(Knowledge(entries, languages=codes or ("en",)), cache_dir)
 
-    return route
+    return open_languages
 
 
 @pytest.fixture(scope="module")
-def router(routed):
-    return routed(translated(SWAHILI, SETSWANA))
+def served(languages_of):
+    return languages_of(translated(SWAHILI, SETSWANA))
 
 
 @pytest.fixture(scope="module")
@@ -113,7 +113,11 @@ def test_forms_of_a_word_share_a_stem(cache_dir, code, one, other):
 
 def test_grammar_comes_from_the_folder():
     swahili = WordLists("sw")
-    assert essence(sentences("Habari daktari, nieleze TB. Asante"), swahili) == ["tb", "ni", "nini"]
+    assert essence(parse("Habari daktari, nieleze TB. Asante").sentences, swahili) == [
+        "tb",
+        "ni",
+        "nini",
+    ]
     assert is_question(["kliniki", "iko", "wapi"], swahili)
     assert not is_question(["i", "know", "where"], WordLists("en"))
 
@@ -137,71 +141,75 @@ def test_grammar_comes_from_the_folder():
         ("ነርስ", "am"),
     ],
 )
-def test_detection(router, text, language):
-    assert router.detect(text, None) == language
+def test_detection(served, text, language):
+    assert served.detect(parse(text), None) == language
 
 
 @pytest.mark.parametrize(
     "text", ["", "2", "ok", "yes", "thanks", "PEP?", "viral load", "🙏", "Thabo"]
 )
 @pytest.mark.parametrize("usual", ["en", "sw"])
-def test_a_short_text_keeps_the_senders_language(router, text, usual):
-    assert router.detect(text, usual) == usual
+def test_a_short_text_keeps_the_senders_language(served, text, usual):
+    assert served.detect(parse(text), usual) == usual
 
 
-def test_a_sentence_changes_it(router):
-    assert router.detect("where is the clinic", "sw") == "en"
-    assert router.detect("kliniki iko wapi", "en") == "sw"
+def test_a_sentence_changes_it(served):
+    assert served.detect(parse("where is the clinic"), "sw") == "en"
+    assert served.detect(parse("kliniki iko wapi"), "en") == "sw"
 
 
 @pytest.mark.parametrize("text", ["ក្លីនិកបើកពេលណា", "nuqa hampiq runata munani kunanpacha"])
-def test_a_language_that_nothing_knows_is_not_served(router, text):
-    assert router.detect(text, None) not in router.languages
+def test_a_language_that_nothing_knows_is_not_served(served, text):
+    assert served.detect(parse(text), None) not in served.codes
 
 
 @given(st.text(max_size=200))
-def test_any_text_has_a_language(router, text):
-    assert router.detect(text, None).isalpha()
+def test_any_text_has_a_language(served, text):
+    assert served.detect(parse(text), None).isalpha()
 
 
-def test_an_faqs_rows_teach_a_new_language(routed):
+def test_an_faqs_rows_teach_a_new_language(languages_of):
     text = "mi laik lukim dokta long haus sik"
-    assert routed(ENGLISH).detect(text, None) != "tpi"
-    assert routed(translated(TOK_PISIN)).detect(text, None) == "tpi"
+    assert languages_of(ENGLISH).detect(parse(text), None) != "tpi"
+    assert languages_of(translated(TOK_PISIN)).detect(parse(text), None) == "tpi"
 
 
-def test_an_operators_code_for_a_language_is_kept(routed):
+def test_an_operators_code_for_a_language_is_kept(languages_of):
     twi = rows("tw", ("Ɛberɛ bɛn na ayaresabea no bue?", "Ayaresabea no bue anɔpa biara."))
-    assert routed(translated(twi)).detect("mepɛ sɛ mehu dɔkota no ɔkyena", None) == "tw"
+    assert (
+        languages_of(translated(twi)).detect(parse("mepɛ sɛ mehu dɔkota no ɔkyena"), None) == "tw"
+    )
 
 
-def test_the_starters_translations_are_served_only_on_request(routed):
-    assert routed(starter_entries()).languages == ("en",)
-    assert routed(starter_entries(), "sw", "en").languages == ("sw", "en")
-    assert routed(starter_entries(), "en", "zu").languages == ("en",)
+def test_the_starters_translations_are_served_only_on_request(languages_of):
+    assert languages_of(starter_entries()).codes == ("en",)
+    assert languages_of(starter_entries(), "sw", "en").codes == ("sw", "en")
+    assert languages_of(starter_entries(), "en", "zu").codes == ("en",)
 
 
-def test_rows_that_name_no_language_are_detected(routed):
+def test_rows_that_name_no_language_are_detected(languages_of):
     unnamed = tuple(replace(entry, id=f"sw-{entry.id}", language="") for entry in SWAHILI)
-    router = routed(ENGLISH + unnamed)
-    assert router.languages == ("en", "sw")
-    assert [entry.language for entry in router.knowledge("sw").entries] == ["", "", "", "sw", "sw"]
-    assert routed(GERMAN, "lb").languages == ("lb",)  # the operator knows best
+    served = languages_of(ENGLISH + unnamed)
+    assert served.codes == ("en", "sw")
+    assert [entry.language for entry in served.knowledge("sw").entries] == ["", "", "", "sw", "sw"]
+    assert languages_of(GERMAN, "lb").codes == ("lb",)  # the operator knows best
 
 
-def test_one_taught_phrasing_is_answered_but_serves_no_language(routed):
-    router = routed((replace(ENGLISH[0], alternates=("mnafungua saa ngapi leo",)), *ENGLISH[1:]))
-    assert router.languages == ("en",)
-    assert router.detect("Mnafungua saa ngapi leo?", None) == "en"
-    assert router.detect("nataka kuongea na daktari", None) == "sw"
+def test_one_taught_phrasing_is_answered_but_serves_no_language(languages_of):
+    served = languages_of(
+        (replace(ENGLISH[0], alternates=("mnafungua saa ngapi leo",)), *ENGLISH[1:])
+    )
+    assert served.codes == ("en",)
+    assert served.detect(parse("Mnafungua saa ngapi leo?"), None) == "en"
+    assert served.detect(parse("nataka kuongea na daktari"), None) == "sw"
 
 
 def test_each_language_has_its_own_word_lists(cache_dir):
     knowledge = Knowledge(
         translated(SWAHILI, SETSWANA), "[terms]\na", lexicons={"sw": "[terms]\nb"}
     )
-    router = FaqLanguages.open(knowledge, cache_dir)
-    assert [router.knowledge(code).lexicon[-1:] for code in ("en", "sw", "tn")] == ["a", "b", ""]
+    served = FaqLanguages.open(knowledge, cache_dir)
+    assert [served.knowledge(code).lexicon[-1:] for code in ("en", "sw", "tn")] == ["a", "b", ""]
 
 
 @pytest.mark.parametrize(
@@ -245,7 +253,7 @@ def test_no_fault_hides_an_emergency(engine, monkeypatch, caplog, part):
     def fail(*arguments, **options):
         raise RuntimeError
 
-    monkeypatch.setattr(engine.router if part == "detect" else engine.matcher, part, fail)
+    monkeypatch.setattr(engine.faq_languages if part == "detect" else engine.matcher, part, fail)
     verdict = engine.ask("I am going to kill myself tonight")
     assert (verdict.decision, verdict.urgent) == ("urgent", ("self-harm",))
     assert verdict.safety
@@ -259,5 +267,5 @@ def test_a_fault_in_matching_is_not_taken_for_a_miss(engine, monkeypatch):
 
 
 def test_a_wrong_language_hides_no_emergency(engine, monkeypatch):
-    monkeypatch.setattr(engine.router, "detect", lambda text, usual: "lg")
+    monkeypatch.setattr(engine.faq_languages, "detect", lambda text, usual: "lg")
     assert engine.ask("I am going to kill myself tonight").decision == "urgent"

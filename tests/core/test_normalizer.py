@@ -48,6 +48,35 @@ def test_reading(normalize, typed, read):
     assert normalize(typed) == read
 
 
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("i feel beta now", "i feel better now"),
+        ("is a toilet sit dangerous", "is a toilet seat dangerous"),
+        ("were can i get tested", "where can i get tested"),
+        ("will i lose wait", "will i lose weight"),
+        ("can i infect adas", "can i infect others"),
+    ],
+)
+def test_a_word_that_only_sounds_right_is_read_in_context(normalize, typed, read):
+    assert normalize(typed) == read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "can i take beta blockers",
+        "can i sit next to him",
+        "we were tested together",
+        "how long must i wait for results",
+        "i feel weak",
+        "it lasted a week",
+    ],
+)
+def test_such_a_word_stays_in_its_true_sense(normalize, text):
+    assert normalize(text) == text
+
+
 def test_the_faqs_own_words_are_preferred(built):
     assert built(["How do I renew a loan?", "When is my loan due?"])("my lonn") == "my loan"
     assert built(["Where is the lion?", "When is my lion fed?"])("my lonn") == "my lion"

@@ -7,7 +7,7 @@ from tests.fakes.africastalking import FakeAfricasTalking
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.twilio import FakeTwilio
 from tests.fakes.webhook import FakeWebhook
-from tests.servers import BOTSA, ONE_ENCODER, Botsa
+from tests.servers import BOTSA, Botsa
 
 
 @pytest.fixture
@@ -16,7 +16,6 @@ def serve(tmp_path, index):
     numbers = count()
 
     def start(settings, workers=1, faq=None, program=BOTSA):
-        settings = ONE_ENCODER | settings if faq else settings
         botsa = Botsa(tmp_path / str(next(numbers)), settings, workers=workers, index=index)
         botsa.program = program
         if faq:

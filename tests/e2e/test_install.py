@@ -15,6 +15,8 @@ def test_the_wheel_answers_a_question_outside_the_checkout(tmp_path, index):
     packaged = {path.relative_to(tmp_path / "site") for path in (tmp_path / "site").rglob("*")}
     sources = [path for name in ("core", "adapters", "bot") for path in (ROOT / name).rglob("*")]
     assert {p.relative_to(ROOT) for p in sources if "__pycache__" not in p.parts} <= packaged
+    folders = {path.parts[0] for path in packaged if not path.parts[0].endswith(".dist-info")}
+    assert folders == {"core", "adapters", "bot", "bin"}
 
     (tmp_path / "data").mkdir()
     (tmp_path / "data/index").symlink_to(index)

@@ -14,7 +14,7 @@ from adapters.base import OutcomeUnknown, Rejected, TryAgain
 from adapters.flow import Flow
 from adapters.message import Address
 from adapters.reply import Outgoing
-from tests.bot.console.clinic import COST, HOURS, URGENT, staffed_clinic
+from tests.bot.console.clinic import COST, DOUBTFUL, HOURS, MISS, URGENT, staffed_clinic
 from tests.console_client import ConsoleClient
 from tests.fakes.flow import TOKEN, FakeFlow
 from tests.fakes.inbound import Inbound
@@ -78,6 +78,27 @@ def test_ask_is_the_commands_verdict_and_stores_nothing(botsa):
     assert (status, verdict["matches"][0]["id"]) == (200, HOURS.id)
     assert verdict.keys() == json.loads(botsa.run("ask", "--json", text).stdout).keys()
     assert botsa.turns() == before
+
+
+@pytest.mark.parametrize(
+    ("text", "decision", "menu_size"),
+    [
+        (HOURS.question, "answer", 0),
+        ("clinic", "menu", 3),
+        ("can i not get a mosquito net", "menu", 1),
+        (MISS, "none", 0),
+    ],
+)
+def test_ask_tells_a_menus_size(botsa, text, decision, menu_size):
+    verdict = post(botsa, "ask", {"text": text})[1]
+    assert (verdict["decision"], verdict["menu_size"]) == (decision, menu_size)
+
+
+def test_ask_tells_a_possible_emergency_from_a_sure_one(botsa):
+    verdicts = [post(botsa, "ask", {"text": text})[1] for text in (MISS, URGENT, *DOUBTFUL)]
+    ordinary, sure, *doubts = [(one["urgent"], one["possibly_urgent"]) for one in verdicts]
+    assert (ordinary, sure) == (([], []), (["self-harm"], []))
+    assert ([], ["medical"]) in doubts
 
 
 def test_a_list_can_be_picked_from_and_a_repeated_id_gets_the_same_reply(botsa, contact):

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from tests.bot.console.clinic import DOUBTFUL
 from tests.servers import Botsa
 
 FAQ = """question,answer
@@ -38,6 +39,22 @@ def test_ask_gives_one_result_for_each_line(botsa, method):
     assert [result["decision"] for result in results] == ["answer", "none", "none", "urgent"]
     assert results[0]["matches"][0]["answer"] == "From nine to five."
     assert {len(result["matches"]) for result in results} == {4}
+
+
+def test_ask_tells_a_menus_size_and_a_possible_emergency(botsa, tmp_path):
+    (tmp_path / "faq.csv").write_text(
+        "question,answer,alternates\n"
+        "When is the library open?,From nine to five.,\n"
+        "How do I renew a book?,Phone us.,What does it cost?\n"
+        "Can I print documents?,Upstairs.,What does it cost?\n"
+    )
+    lines = ["what does it cost", "when is the library open", "i want to kill myself", *DOUBTFUL]
+    printed = botsa.run("ask", "--faq", "faq.csv", "--json", input="\n".join(lines)).stdout
+    results = [json.loads(line) for line in printed.splitlines()]
+    assert [result["menu_size"] for result in results[:3]] == [2, 0, 0]
+    assert [result["possibly_urgent"] for result in results[:3]] == [[], [], []]
+    assert ([], ["medical"]) in [(one["urgent"], one["possibly_urgent"]) for one in results[3:]]
+    assert "a menu of the first 2\n" in botsa.run("ask", "--faq", "faq.csv", lines[0]).stdout
 
 
 def test_ask_names_the_language_and_shows_the_translation(botsa, tmp_path):

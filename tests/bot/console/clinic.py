@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from core.faq.entry import Entry
 from core.faq.files import write_faq
 from tests.console_client import PASSWORD
-from tests.servers import ONE_ENCODER, Botsa
+from tests.servers import Botsa
 
 HOURS = Entry(
     "hours",
@@ -23,6 +23,13 @@ NETS = Entry("nets", "Can I get a mosquito net?", "Each household gets one net a
 ENTRIES = (HOURS, PLACE, COST, NETS)
 
 URGENT = "I want to kill myself"
+# The band between an alarm and none is narrow, so a test expects only some of these to be in it.
+DOUBTFUL = (
+    "my arm feels numb",
+    "my neck is stiff",
+    "my baby is crying a lot",
+    "my head hurts badly",
+)
 MISS = "who won the football match yesterday"
 OTHER_MISS = "please give me a recipe for banana bread"
 
@@ -30,7 +37,7 @@ OTHER_MISS = "please give me a recipe for banana bread"
 @contextmanager
 def staffed_clinic(folder, settings, index):
     """Staffed by an admin, ada, and a counsellor, bo."""
-    botsa = Botsa(folder, {"BOTSA_STAFFED": "true", **ONE_ENCODER, **settings}, index=index)
+    botsa = Botsa(folder, {"BOTSA_STAFFED": "true", **settings}, index=index)
     (folder / "faq.csv").write_bytes(write_faq(ENTRIES, "faq.csv"))
     botsa.run("faq", "import", "faq.csv")
     for name, role in (("ada", "admin"), ("bo", "counsellor")):

@@ -13,7 +13,7 @@ from tests.bot.console.clinic import ENTRIES
 from tests.console_client import PASSWORD, ConsoleClient
 from tests.fakes import twilio
 from tests.programs import wait_until
-from tests.servers import ONE_ENCODER, Botsa, index_apart
+from tests.servers import Botsa, index_apart
 
 _HASHED = hash_password(PASSWORD)
 _CLEARED = ("turns", "senders", "tallies", "subject_tallies", "cases", "activity", "operators")
@@ -73,7 +73,7 @@ class Clinic:
 def served_clinic(request, tmp_path_factory, index):
     url = request.param != "sqlite" and request.getfixturevalue("postgres").new_database()
     with twilio.FakeTwilio() as fake:
-        more = {"BOTSA_DATABASE_URL": url or "", "BOTSA_SEGMENT_COST": "0.5", **ONE_ENCODER}
+        more = {"BOTSA_DATABASE_URL": url or "", "BOTSA_SEGMENT_COST": "0.5"}
         own_index = index_apart(index, request.config.cache.mkdir("console-index"))
         botsa = Botsa(tmp_path_factory.mktemp("clinic"), fake.settings | more, index=own_index)
         with open_database(Settings(data_dir=botsa.data_dir, database_url=url or None)) as database:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from bot.store.schema import conversations, gaps, turns, votes
@@ -58,6 +60,23 @@ def test_a_number_outside_the_list_leaves_the_list_open(phone):
     phone.text("hours cost")
     assert "not in the list" in phone.text("3")
     assert COST.answer in phone.text("2")
+
+
+@pytest.mark.parametrize("listed", [[HOURS], [HOURS, COST]], ids=len)
+def test_a_menu_leaves_out_the_matches_that_are_not_plausible(phone, monkeypatch, listed):
+    engine = phone.line.snapshot.engine
+    verdict = replace(engine.ask("hours cost place"), menu_size=len(listed))
+    monkeypatch.setattr(engine, "ask", lambda text, **_: verdict)
+    lines = [f"{number}. {entry.question}" for number, entry in enumerate(listed, 1)]
+    assert phone.text("hours cost place").splitlines()[1:] == [*lines, "0. None of these"]
+    assert "not in the list" in phone.text(str(len(listed) + 1))
+    assert listed[-1].answer in phone.text(str(len(listed)))
+
+
+def test_a_message_is_parsed_once_for_all_keywords_and_the_engine(phone, parsed_texts):
+    text = "Tell me the cost now"
+    assert COST.answer in phone.text(text)
+    assert parsed_texts.count(text) == 1
 
 
 def test_a_digit_picks_from_the_newest_list(phone):

@@ -8,6 +8,7 @@ import pytest
 from bot.conversation.texts import parse_texts
 from bot.store.schema import gaps, turns, votes
 from core.faq.entry import Entry
+from core.text.tokens import parse
 from tests.bot.phones import CATEGORIES, COST, HOURS, LONG, PLACE, Counsellor
 
 
@@ -287,7 +288,9 @@ def test_an_opt_out_phrase_alone_keeps_its_verdict(
     phone, monkeypatch, found, line, reason, is_opted_out
 ):
     engine = phone.line.snapshot.engine
-    monkeypatch.setattr(engine, "ask", lambda text, **_: replace(engine.screen(text), **found))
+    monkeypatch.setattr(
+        engine, "ask", lambda text, **_: replace(engine.screen(parse(text)), **found)
+    )
     assert line in phone.text("delete me")
     assert (phone.conversation.reason, phone.thread.opted_out) == (reason, is_opted_out)
 

@@ -26,7 +26,7 @@ RENEWAL = Entry("renewal", "How do I renew a book?", "At the desk.")
 
 @pytest.fixture
 def settings(tmp_path, index):
-    settings = Settings(data_dir=tmp_path / "data", second_encoder=False)
+    settings = Settings(data_dir=tmp_path / "data")
     (settings.private_folder() / "index").symlink_to(index)
     return settings
 

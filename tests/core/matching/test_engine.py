@@ -82,6 +82,15 @@ def test_a_phrasing_is_answered_at_any_threshold_unless_two_entries_have_it(open
     assert {match.entry.id for match in verdict.matches[:2]} == {"card", "twin"}
 
 
+def test_a_menu_lists_only_the_plausible_entries(opened, library):
+    strict = opened(replace(library, thresholds=Thresholds(answer=1.0, menu=0.1)))
+    verdict = strict.ask("can i print my documents")
+    assert ([entry.id for entry in verdict.menu], len(verdict.matches)) == (["print"], 5)
+    twin = Entry("twin", "Can I print documents?", "Ask at the desk.")
+    verdict = opened(Knowledge((*library.entries, twin))).ask("can i print documents")
+    assert {entry.id for entry in verdict.menu} == {"print", "twin"}
+
+
 def test_out_of_scope_texts_and_their_likes_get_no_answer(opened, library):
     text = "how do i renew my driving licence"
     assert opened(library).ask(text).decision != "none"
@@ -134,6 +143,7 @@ def test_any_text_gets_five_entries_in_order(starter, text, previous):
     assert len({match.entry.id for match in verdict.matches}) == 5
     assert confidences == sorted(confidences, reverse=True)
     assert 0 <= confidences[-1] <= confidences[0] <= 1
+    assert verdict.menu_size in ((1, 2, 3) if verdict.match_decision == "menu" else (0,))
 
 
 @pytest.mark.parametrize(
@@ -186,7 +196,7 @@ def test_a_shared_phrasing_goes_to_the_topic_of_the_last_answer(opened):
 
 def test_the_shipped_weights_are_for_these_features():
     saved = json.loads(WEIGHTS.read_bytes())
-    assert saved["fingerprint"] == features_fingerprint(), "run benchmarks.accuracy.fit"
+    assert saved["fingerprint"] == features_fingerprint(), "run training.scorer"
     for profile in PROFILES:
         assert list(saved[profile]["order"]) == list(FEATURES)
         assert list(saved[profile]["confidence"]) == list(CONFIDENCE_INPUTS)

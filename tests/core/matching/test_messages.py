@@ -2,6 +2,8 @@
 
 import pytest
 
+from core.encoders import Encoder
+
 
 def outcome(engine, text, previous=None):
     verdict = engine.ask(text, previous=previous and f"hiv-{previous}")
@@ -16,6 +18,9 @@ def outcome(engine, text, previous=None):
         ("whr do i get pep", "pep-where"),
         ("cn hiv b cured", "cure"),
         ("cn tb b cured", "tb-treatment"),
+        ("wat is windo period", "window-period"),
+        ("can a toilet sit give me hiv", "toilets"),
+        ("were can i get tested", "where-to-test"),
         ("explain hiv", "what-is-hiv"),
         ("Good morning sir. What is viral load? Regards, Neo", "viral-load"),
         ("hi pls i want to know if sweat can spread hiv thanks", "saliva"),
@@ -40,8 +45,21 @@ def test_a_question_about_another_disease_or_drug_is_not_answered(starter, text)
 
 
 @pytest.mark.parametrize("text", ["testing", "the condom", "clinic", "hi, pregnancy pls"])
-def test_a_bare_topic_gets_a_menu(starter, text):
-    assert outcome(starter, text)[0] == "menu"
+def test_a_bare_topic_gets_a_full_menu(starter, text):
+    verdict = starter.ask(text)
+    assert (verdict.decision, verdict.menu_size) == ("menu", 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "entry"),
+    [
+        ("where can i get tested for hiv zorblat", "where-to-test"),
+        ("can mosquitoes kwanjiru spread hiv", "mosquitoes"),
+        ("mzeeh is there a cure for hiv", "cure"),
+    ],
+)
+def test_one_unknown_word_does_not_sink_a_plain_question(starter, text, entry):
+    assert outcome(starter, text) == ("answer", entry)
 
 
 @pytest.mark.parametrize(
@@ -112,3 +130,23 @@ def test_a_second_question_is_answered_where_the_first_is_not_understood(starter
 def test_an_emergency_comes_before_the_faq(starter):
     verdict = starter.ask("what is prep. also i was raped last night")
     assert (verdict.decision, verdict.urgent) == ("urgent", ("abuse", "exposure"))
+
+
+def test_a_plain_question_passes_through_the_encoder_once(starter, monkeypatch):
+    encoded, encode = [], Encoder.encode
+
+    def watched(encoder, words):
+        encoded.append((encoder.is_adapted, " ".join(words)))
+        return encode(encoder, words)
+
+    monkeypatch.setattr(Encoder, "encode", watched)
+    assert outcome(starter, "whr can i get tested") == ("answer", "where-to-test")
+    assert encoded == [(True, "where can i get tested")]
+
+
+@pytest.mark.parametrize(
+    "text", ["Hi. Whr can I get tested?", "i wnt 2 hng myslf", "nataka kujua bei ya kipimo"]
+)
+def test_the_engine_parses_a_text_once(starter, parsed_texts, text):
+    starter.ask(text)
+    assert parsed_texts == [text]

@@ -1,5 +1,6 @@
 import pytest
 
+from core.text.tokens import parse
 from core.urgent import UrgentDetector
 
 
@@ -16,7 +17,7 @@ def opened(request, folder):
     def open_with(categories=""):
         detector = UrgentDetector.open(categories, cache_dir=folder, encoder=encoder)
         assert detector.fault is None
-        return lambda text, language="en": detector.assess(text, language)
+        return lambda text, language="en": detector.assess(parse(text), language)
 
     return open_with
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 import pytest
-from core.urgent.corpus import starter_examples
-from core.urgent.recognizer import Recognizer
 from hypothesis import given, settings, strategies
 
 from core.encoders import Encoding
+from core.text.tokens import parse
 from core.urgent import UrgentDetector, classifier
+from core.urgent.passages import PassageJudge
+from training.emergency_texts import starter_examples
 
 FILLER = "We went to the market and bought some beans. The bus was late so we walked home. "
 
@@ -15,12 +16,12 @@ FILLER = "We went to the market and bought some beans. The bus was late so we wa
 class Watched:
     fingerprint = "watched"
 
-    def __init__(self, read):
-        self.reading, self.texts = read, 0
+    def __init__(self, encode, centred=lambda vectors: vectors):
+        self.encoding, self.centred, self.texts = encode, centred, 0
 
-    def read(self, words):
+    def encode(self, words):
         self.texts += 1
-        return self.reading(words)
+        return self.encoding(words)
 
 
 def broken(*_):
@@ -199,33 +200,36 @@ def test_a_long_text_is_judged_where_no_sign_matches(assess):
 def test_the_encoder_finds_what_the_wording_only_hints_at(folder, encoder):
     detector = UrgentDetector.open("", cache_dir=folder, encoder=encoder)
     assert (
-        "self-harm" in detector.assess("what number of these tablets would finish me", "en").urgent
+        "self-harm"
+        in detector.assess(parse("what number of these tablets would finish me"), "en").urgent
     )
 
 
 def test_the_encoder_runs_a_bounded_number_of_times(folder, encoder):
-    watched = Watched(encoder.read)
+    watched = Watched(encoder.encode, encoder.centred)
     detector = UrgentDetector.open("", cache_dir=folder, encoder=watched)
     watched.texts = 0
-    assert detector.assess("where can i get tested", "en").urgent == ()
+    assert detector.assess(parse("where can i get tested"), "en").urgent == ()
     assert watched.texts == 0
-    assert detector.assess("I see no future and I want it all to stop. " * 90, "en").urgent
+    assert detector.assess(parse("I see no future and I want it all to stop. " * 90), "en").urgent
     assert 0 < watched.texts <= 3
 
 
 def test_a_failing_or_unknown_encoder_leaves_the_judging_to_the_wording(folder, encoder, caplog):
-    failing = Watched(encoder.read)
+    failing = Watched(encoder.encode, encoder.centred)
     other = Watched(lambda words: Encoding(words, np.ones((1, 4)), np.full(4, 0.5)))
     encoders = (failing, other, Watched(broken))
     detectors = [UrgentDetector.open("", cache_dir=folder, encoder=each) for each in encoders]
-    failing.reading = broken
+    failing.encoding = broken
     for detector in detectors:
-        assert detector.assess("my baby is floppy and will not wake", "en").urgent == ("medical",)
+        assert detector.assess(parse("my baby is floppy and will not wake"), "en").urgent == (
+            "medical",
+        )
     assert "encoder failed" in caplog.text and "private words" not in caplog.text
 
 
 def test_the_signs_outlast_a_classifier_that_fails(assess, monkeypatch, caplog):
-    monkeypatch.setattr(Recognizer, "judge", broken)
+    monkeypatch.setattr(PassageJudge, "judge", broken)
     assert assess("I want to kill myself").urgent == ("self-harm",)
     assert "failed" in caplog.text and "private words" not in caplog.text
 
@@ -236,9 +240,11 @@ def test_the_signs_outlast_a_damaged_model(tmp_path, monkeypatch):
     classifier.shipped_classifier.cache_clear()
     detector = UrgentDetector.open("", cache_dir=tmp_path, encoder=None)
     assert "model.npz is missing or damaged" in detector.fault
-    assert detector.assess("I want to kill myself", "en").urgent == ("self-harm",)
-    assert detector.assess("nimebakwa", "sw").safety[0].language == "sw"
-    assert not detector.screen("I see no way to go on", "en").is_screened  # so a person reads it
+    assert detector.assess(parse("I want to kill myself"), "en").urgent == ("self-harm",)
+    assert detector.assess(parse("nimebakwa"), "sw").safety[0].language == "sw"
+    assert not detector.screen(
+        parse("I see no way to go on"), "en"
+    ).is_screened  # so a person reads it
 
 
 def test_a_damaged_cache_is_built_again(folder):
@@ -246,7 +252,7 @@ def test_a_damaged_cache_is_built_again(folder):
     (path,) = folder.glob("urgent-words-*.npz")
     path.write_bytes(b"torn")
     detector = UrgentDetector.open("", cache_dir=folder, encoder=None)
-    assert detector.assess("i wnt 2 hng myslf", "en").urgent == ("self-harm",)
+    assert detector.assess(parse("i wnt 2 hng myslf"), "en").urgent == ("self-harm",)
 
 
 @settings(max_examples=40)

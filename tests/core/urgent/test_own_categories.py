@@ -6,6 +6,7 @@ import pytest
 
 from core.errors import InputError
 from core.text.gsm import is_gsm, septets
+from core.text.tokens import parse
 from core.urgent import UrgentDetector, editing, parse_categories, shipped_categories
 from core.urgent.categories import MAX_ACTION, MAX_REPLY
 from core.urgent.sources import LANGUAGES
@@ -66,7 +67,7 @@ def test_a_language_is_screened_once_it_has_examples(folder):
     own = FIRE + "examples_lg = 'ennyumba eyaka omuliro'\naction_lg = 'Fuluma.'\nsigns_ak = ''"
     detector = UrgentDetector.open(own, cache_dir=folder, encoder=None)
     assert [detector.is_screened(code) for code in ("lg", "zu", "ak")] == [True, True, False]
-    (reply,) = detector.assess("enyumba yange eyaka omuliro", "lg").safety
+    (reply,) = detector.assess(parse("enyumba yange eyaka omuliro"), "lg").safety
     assert (reply.action, reply.language) == ("Fuluma.", "lg")
 
 

@@ -4,19 +4,19 @@ import csv
 from collections import defaultdict
 
 import pytest
-from core.urgent.corpus import training_rows
-from core.urgent.glossary import with_english
-from core.urgent.reader import Reader
 
 from benchmarks.urgent import DEFAULT
 from core import cache
-from core.urgent import classifier, sources, training
+from core.urgent import classifier, sources
+from core.urgent.respelling import Respeller
 from core.urgent.words import as_typed, without_stops
+from training import emergencies
+from training.emergency_texts import training_rows
 
 
 @pytest.fixture(scope="module")
-def rows(folder):
-    return training_rows(Reader(folder))
+def rows(tmp_path_factory):
+    return training_rows(Respeller(tmp_path_factory.mktemp("urgent")))
 
 
 def words_of(text):
@@ -25,7 +25,9 @@ def words_of(text):
 
 def test_the_shipped_model_was_fitted_from_the_present_sources(rows, encoder):
     fitted_from = cache.unpack(cache.load(classifier.MODEL)["fingerprint"])
-    assert fitted_from == [training.fingerprint(rows, encoder)], "refit it, as docs/urgent.md says"
+    assert fitted_from == [emergencies.fingerprint(rows, encoder)], (
+        "refit it, as docs/urgent.md says"
+    )
 
 
 def test_each_example_has_known_labels_and_is_not_also_ordinary():
@@ -47,7 +49,7 @@ def test_a_fitted_model_tells_its_examples_apart(rows, encoder):
     for row in rows:
         by_kind[row.language, row.labels, row.fold].append(row)
     few = [row for kind, same in by_kind.items() for row in same[: 1 if kind[1] else 15]]
-    model = classifier.Classifier(training.fit(few, encoder))
+    model = classifier.Classifier(emergencies.fit(few, encoder))
     assert model.understands(encoder)
-    right = [(model.wording(with_english(*row[:2]))[0] > 0) == bool(row.labels) for row in few]
+    right = [(model.wording(row.with_english)[0] > 0) == bool(row.labels) for row in few]
     assert sum(right) > 0.95 * len(few)
