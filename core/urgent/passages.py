@@ -21,14 +21,14 @@ def _log_odds(probability: float) -> float:
 
 # Probabilities are for a text that is as likely urgent as not, like the examples.
 _ALARM = _log_odds(0.58)
-_MEDICAL_ALARM = _log_odds(0.68)  # in English, where worried questions on symptoms are common
+# In real English texts, worried questions on sex and symptoms are far more common than emergencies.
+_ENGLISH_ALARMS = {"self-harm": 0.58, "abuse": 0.68, "exposure": 0.68, "medical": 0.77}
 _POSSIBLE = _log_odds(0.36)
 _RULED_OUT = _log_odds(0.03)  # by the wording alone, so that the encoder is not asked
 _SECOND_SUBJECT = _log_odds(0.4)
 _SITUATION = _log_odds(0.4)
 _PART_MARGIN = 1.8  # a part lacks context, and a long text has many parts
 _SHORT, _MARGIN_PER_WORD = 12, 0.07  # a longer text drifts towards even odds
-_NO_ENCODER_MARGIN = 0.5  # English chat misleads the wording alone more often
 _OTHER_LANGUAGE_MARGIN = -0.8  # with few examples, more emergencies are near even odds
 _UNKNOWN_MARGIN = 2.5  # for a language with no examples
 _MAX_ENCODED = 3  # passages of one text
@@ -90,11 +90,10 @@ class PassageJudge:
                 meaning = self.classifier.meaning(encoding)
                 scores = self.classifier.calibrated(wording, meaning, language)
                 lead = float(scores[0]) - margin
-            elif language == "en":
-                lead -= _NO_ENCODER_MARGIN
             if lead > _POSSIBLE:
                 subjects = _subjects(scores, margin)
-                bar = _MEDICAL_ALARM if (subjects, language) == (["medical"], "en") else _ALARM
+                in_english = _log_odds(min(_ENGLISH_ALARMS[subject] for subject in subjects))
+                bar = in_english if language == "en" else _ALARM
                 findings += [Detection(subject, lead > bar, span) for subject in subjects]
             if lead > _POSSIBLE or is_whole:
                 situations += [(s - max(0, margin), n) for s, n in zip(scores, LABELS, strict=True)]
