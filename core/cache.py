@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from core.errors import SetupError
 
 VERSION = 2  # raise it with any change of code that alters what a cached file would hold
+SHIPPED = Path(__file__).with_name("starter") / "index"  # made by training.starter_index
 _CHECKED_BYTES = 4 << 20
 
 Arrays = dict[str, NDArray[Any]]
@@ -48,7 +49,7 @@ def _content(file: Path) -> object:
     return [line for line in text.splitlines() if line and not line.startswith("#")]
 
 
-def load(path: Path, prefix: str | tuple[str, ...] = "") -> Arrays | None:
+def load(path: Path, prefix: str = "") -> Arrays | None:
     """The file's arrays, or None where it is missing or fails its checksums."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
@@ -57,14 +58,19 @@ def load(path: Path, prefix: str | tuple[str, ...] = "") -> Arrays | None:
         return None
 
 
-def load_or_build(path: Path, build: Callable[[], Arrays], prefix: str = "") -> Arrays:
+def find(path: Path) -> Arrays | None:
+    """The cached file, or the shipped one of that name."""
+    return load(path) or load(SHIPPED / path.name)
+
+
+def load_or_build(path: Path, build: Callable[[], Arrays]) -> Arrays:
     """Of several processes that want the same file, one builds it and the others wait."""
-    if (arrays := load(path, prefix)) is not None:
+    if (arrays := find(path)) is not None:
         return arrays
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if (arrays := load(path, prefix)) is None:
+            if (arrays := load(path)) is None:
                 arrays = build()
                 partial = path.with_suffix(".part")
                 with partial.open("wb") as file:

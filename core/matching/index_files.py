@@ -51,13 +51,12 @@ def open_index(
     prefix = f"faq-{cache.key(language.code)[:6]}"
     family = f"{prefix}-{cache.key(version, method)}"
     path = cache_dir / f"{family}-{cache.key(content, listed, knowledge.out_of_scope)}.npz"
-    shipped = str((cache.load(starter.INDEX, "name") or {}).get("name"))
 
     def built() -> cache.Arrays:
         corpus = Corpus.of(knowledge, language)
         if is_hybrid:
             files = cache.newest_first(cache_dir, f"{family}-*.npz")[:1]
-            files += [starter.INDEX] if shipped.startswith(family) else []
+            files += cache.SHIPPED.glob(f"{family}-*.npz")
             earlier = filter(None, (cache.load(file, "vector") for file in files))
             arrays = build_index(corpus, encoders, progress, earlier)
         else:
@@ -66,10 +65,9 @@ def open_index(
             arrays = build_paper_index(corpus.phrasings, language, network=method == "ihafr")
         return arrays | cache.nested("normalizer", corpus.normalizer.arrays)
 
-    arrays = cache.load(starter.INDEX if shipped == path.stem else path)
-    if arrays is None and not may_build:
+    arrays = cache.load_or_build(path, built) if may_build else cache.find(path)
+    if arrays is None:
         raise NotIndexed
-    arrays = arrays or cache.load_or_build(path, built)
     cache.prune(path, f"{prefix}-*.npz", _KEPT_FILES)
 
     terms = listed_terms(lexicon, language)

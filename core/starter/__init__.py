@@ -14,7 +14,7 @@ from core.text.language import Language
 from core.text.samples import shipped_profiles
 
 _FOLDER = Path(__file__).parent
-ADAPTER, INDEX = _FOLDER / "adapter.npz", _FOLDER / "index.npz"
+ADAPTER = _FOLDER / "adapter.npz"
 
 
 @cache
