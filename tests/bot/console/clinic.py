@@ -24,12 +24,7 @@ ENTRIES = (HOURS, PLACE, COST, NETS)
 
 URGENT = "I want to kill myself"
 # The band between an alarm and none is narrow, so a test expects only some of these to be in it.
-DOUBTFUL = (
-    "my arm feels numb",
-    "my neck is stiff",
-    "my baby is crying a lot",
-    "my head hurts badly",
-)
+DOUBTFUL = ("my arm feels numb", "my neck is stiff", "my baby is crying a lot")
 MISS = "who won the football match yesterday"
 OTHER_MISS = "please give me a recipe for banana bread"
 

@@ -57,11 +57,11 @@ def test_the_thread_is_in_time_order_with_notes_that_are_never_sent(clinic, bo):
     clinic.text(URGENT)
     page = bo.get("/inbox").press("Take").press("Send", text="Are you safe?")
     for number in range(20):
-        clinic.text(f"follow-up {number} of mine")
+        clinic.text(f"thank you for message {number}")
     assert "Wrote back" in bo.get("/inbox")
     page = bo.get(page.path).press("Add note", note="Lives alone.")
     shown = page.press("Send", text="Stay with me.").text
-    order = [URGENT, "Taken by bo", "Are you safe?", "follow-up 19", "Lives alone.", "Stay with me"]
+    order = [URGENT, "Taken by bo", "Are you safe?", "message 19", "Lives alone.", "Stay with me"]
     assert sorted(order, key=shown.index) == order
     wait_until(lambda: len(clinic.fake.sent) == 2)
     assert [sent.text for sent in clinic.fake.sent] == ["Are you safe?", "Stay with me."]

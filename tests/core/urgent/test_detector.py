@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 
+from core import cache
 from core.encoders import Encoding
 from core.text.tokens import parse
 from core.urgent import UrgentDetector, classifier
@@ -247,7 +248,8 @@ def test_the_signs_outlast_a_damaged_model(tmp_path, monkeypatch):
     ).is_screened  # so a person reads it
 
 
-def test_a_damaged_cache_is_built_again(folder):
+def test_a_damaged_cache_is_built_again(folder, monkeypatch):
+    monkeypatch.setattr(cache, "SHIPPED", folder / "nothing is shipped")
     UrgentDetector.open("", cache_dir=folder, encoder=None)
     (path,) = folder.glob("urgent-words-*.npz")
     path.write_bytes(b"torn")
