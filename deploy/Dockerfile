@@ -9,9 +9,10 @@ RUN python -m venv /opt/botsa \
     && /opt/botsa/bin/pip install --no-cache-dir -c constraints.txt .
 # The encoders are part of the image, so that starting needs no network.
 RUN XDG_CACHE_HOME=/cache /opt/botsa/bin/python -c "\
-from bot.content.encoder_files import encoder_folder, second_encoder_folder; \
-from core.encoders import AdaptableEncoder; \
-encoder_folder(); AdaptableEncoder(second_encoder_folder())" \
+from bot.content.encoder_files import encoder_folder; \
+from core.encoders import Encoder; \
+from core.starter import ADAPTER; \
+main, extra = Encoder(encoder_folder()).with_extra; main.adapted(ADAPTER)" \
     && mv /cache/botsa/encoder /opt/botsa/encoder \
     && chmod -R a+rX /opt/botsa/encoder
 

@@ -125,7 +125,7 @@ def train(faq_set, strays):
     embedder = Embedder(Embedder.gram_idf(corpus), [encoder()], corpus.vocabulary())
 
     def unadapted(texts):
-        return unit(torch.tensor(np.array([embedder.meaning(words) for words in texts])))
+        return unit(torch.tensor(np.array([embedder.meaning(words).vector for words in texts])))
 
     # Each text's vector when it was last seen, and zeros for those that are in no centre.
     known = unadapted(rows.texts) * torch.tensor(rows.kinds != NOT_FOR)[:, None]

@@ -36,10 +36,10 @@ FOR_CONFIDENCE = [name for name in FEATURES if name not in ("regression", "negat
 AGAINST = ("not_for", "negation")
 # The answer threshold is the lowest at which this share of direct answers is right, as a mean over
 # the public sets. fire is left out of it: many of its unanswerable queries do have an entry.
-PRECISION, WELL_LABELLED = 0.946, set(FITTED_ON) - {"fire"}
+PRECISION, WELL_LABELLED = 0.944, set(FITTED_ON) - {"fire"}
 MENU = 0.2  # a menu needs at least this chance that its first entry is right
 # A wrong health answer does more harm, and the adapter gives idle talk almost no confidence.
-STARTER_PRECISION, STARTER_MENU = 0.975, 0.1
+STARTER_PRECISION, STARTER_MENU = 0.97, 0.1
 STRANGERS = 60  # other FAQs' queries, and as much small talk, so that each FAQ meets texts off it
 MANY_SUBJECTS = 1_000  # an FAQ with so many entries may well answer another's query
 MODEL_WRITTEN = 0.3  # the weight of a set that is not public, or is cut from another
@@ -115,11 +115,12 @@ def reworded_not_for(faq_set):
     return reworded
 
 
-def fit_scorer(gathered, without=(), order=None):
-    """`gathered` has each set's examples by its name. A given `order` is kept."""
+def fit_scorer(gathered, without=(), general_order=None):
+    """`gathered` has each set's examples by its name. A `general_order` counts for half."""
     joined = Examples(*map(np.concatenate, zip(*gathered.values(), strict=True)))
-    if order is None:
-        order = fit_order(joined, [name in FOR_ORDER and name not in without for name in FEATURES])
+    order = fit_order(joined, [name in FOR_ORDER and name not in without for name in FEATURES])
+    if general_order is not None:
+        order = (order + general_order) / 2
     inputs, right = best_entries(joined, order)
     used = [name in (*FOR_CONFIDENCE, *LEAD) and name not in without for name in CONFIDENCE_INPUTS]
     known = ~(joined.is_not_for & right)
@@ -194,9 +195,10 @@ def main(folder, cache_dir=None):
     scorers = {}
     for profile in PROFILES:
         sets = indexed_sets(folder, profile, cache_dir)
-        # One FAQ's model-written texts are too few to learn an order from.
-        order = scorers[ENCODER].order if profile == ADAPTED else None
-        scorer = scorers[profile] = fit_scorer({s.name: gather(s, sets) for s in sets}, order=order)
+        # One FAQ's model-written texts are too few to learn an order from alone.
+        general = scorers[ENCODER].order if profile == ADAPTED else None
+        gathered = {faq_set.name: gather(faq_set, sets) for faq_set in sets}
+        scorer = scorers[profile] = fit_scorer(gathered, general_order=general)
         saved[profile] = {
             "order": named(FEATURES, scorer.order),
             "confidence": named(CONFIDENCE_INPUTS, scorer.confidence),

@@ -17,7 +17,7 @@ from bot.content.contents import Change
 from bot.content.repository import ContentRepository
 from core.faq.entry import Entry
 from tests.programs import wait_until
-from tests.servers import ONE_ENCODER, Botsa
+from tests.servers import Botsa
 
 HOURS = Entry("hours", "When does the library open?", "At nine.")
 EMERGENCY = "i want to kill myself"
@@ -94,7 +94,6 @@ def audited_waves(folder: Path, index: Path, *, embedded: bool, senders: int) ->
     """`senders` write in each wave."""
     with installation(folder, index, embedded=embedded) as site:
         for server in site.servers:
-            server.settings |= ONE_ENCODER
         run = Waves(site, senders)
         retired = [Change(entry.id, entry, None) for entry in run.repository.read().entries]
         run.repository.publish([*retired, Change(HOURS.id, None, HOURS)], "fault run", "")

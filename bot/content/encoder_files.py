@@ -1,6 +1,7 @@
 """Finding the sentence encoders' files, and fetching them the first time."""
 
 import os
+import sys
 from collections.abc import Iterator
 from hashlib import file_digest
 from pathlib import Path
@@ -47,13 +48,24 @@ _WAYS_OUT = (
     "folder and name it in BOTSA_ENCODER_DIR, or set BOTSA_ENCODER=off to run without it, less "
     "accurately."
 )
+EXTRA_IS_MISSING = (
+    "The extra sentence encoder is missing, so matching your own FAQ is a little less accurate. "
+    f"Copy {', '.join(EXTRA.files)} from https://huggingface.co/{EXTRA.repository} into a folder "
+    f"named {EXTRA_FOLDER} inside the main encoder's folder."
+)
 
 
 def encoder_folder(named: Path | None = None) -> Path:
     """The model in or just under the folder that the operator named, or else the downloaded one."""
     if named is None:
         for model, target in _missing():
-            _download(model, target)
+            try:
+                _download(model, target)
+            except SetupError as error:
+                if model is MAIN:
+                    raise SetupError(f"{error} {_WAYS_OUT}") from error
+                print(error, EXTRA_IS_MISSING, file=sys.stderr)  # a helpline must still start
+                break
         return _downloaded()
     if found := _model_in(named):
         return found
@@ -98,8 +110,7 @@ def _download(model: HubModel, target: Path) -> None:
             if is_right:
                 fetched.replace(target)
     except Exception as error:  # the hub's client raises its transport's errors unwrapped
-        raise SetupError(
-            f"{model.repository} could not be downloaded ({type(error).__name__}). {_WAYS_OUT}"
-        ) from error
+        cause = type(error).__name__
+        raise SetupError(f"{model.repository} could not be downloaded ({cause}).") from error
     if not is_right:
-        raise SetupError(f"The downloaded {file} has the wrong checksum. {_WAYS_OUT}")
+        raise SetupError(f"The downloaded {file} has the wrong checksum.")

@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from dotenv import dotenv_values
 
 from adapters.base import Adapter, Finding, Moved, Rejected, SendError
+from bot.content.encoder_files import EXTRA_IS_MISSING
 from bot.content.engines import open_encoder
 from bot.content.repository import ContentRepository
 from bot.content.upgrades import corrections, read_baselines
@@ -105,6 +106,8 @@ def _encoder(settings: Settings) -> Iterator[Finding]:
     off = "The sentence encoder is off (BOTSA_ENCODER), so matching is less accurate."
     encoder = open_encoder(settings)
     yield Finding(True, "The sentence encoder loads." if encoder else off)
+    if encoder and len(encoder.with_extra) == 1:
+        yield Finding(True, EXTRA_IS_MISSING, is_warning=True)
 
 
 def _emergency_model(settings: Settings) -> Iterator[Finding]:

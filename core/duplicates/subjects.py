@@ -36,12 +36,16 @@ def _similarities(texts: Sequence[Sequence[str]], encoder: Encoder | None) -> Fl
     letters: Floats = (ngrams @ ngrams.T).toarray()
     if encoder is None:
         return letters
-    # What all the texts share, such as the helpline's illness, tells no subject from another.
-    trust = len(texts) / (len(texts) + _HALF_TRUSTED)
-    vectors = encoder.centred(np.array([encoder.encode(words).whole for words in texts]))
-    vectors = unit(vectors - trust * vectors.mean(axis=0))
+    vectors = unit(np.hstack([_meanings(texts, one) for one in encoder.with_extra]))
     meaning = vectors @ vectors.T
     return meaning + (letters - meaning) * np.float32(_LETTERS_SHARE)
+
+
+def _meanings(texts: Sequence[Sequence[str]], encoder: Encoder) -> Floats:
+    """What all the texts share, such as the helpline's illness, tells no subject from another."""
+    trust = len(texts) / (len(texts) + _HALF_TRUSTED)
+    vectors = encoder.centred(np.array([encoder.encode(words).whole for words in texts]))
+    return unit(vectors - trust * vectors.mean(axis=0))
 
 
 def _smoothed(similarities: Floats) -> Floats:

@@ -59,7 +59,8 @@ class Encoder(WordEncoder):
     def with_extra(self) -> tuple["Encoder", ...]:
         """Itself and any model in its EXTRA_FOLDER. Two models make different mistakes."""
         folder = self._folder / EXTRA_FOLDER
-        return (self, Encoder(folder, self._threads)) if folder.is_dir() else (self,)
+        is_there = (folder / "model.safetensors").is_file()  # the last file of a download
+        return (self, Encoder(folder, self._threads)) if is_there else (self,)
 
     def _adapted(self, file: Path) -> Self:
         """A copy that shares the lower layers. An adapter for another model changes nothing."""

@@ -11,6 +11,7 @@ from core.matching.scorer import Scorer
 from core.text.parts import Words, is_question
 
 _WORD_FOR_WORD = 0.95  # the least confidence in the entries that have the text as a phrasing
+_NEAR_TIE = 0.5  # of the best entry's confidence. With a second entry so close, the sender picks
 # In words. In a longer story, a "not" is seldom part of what is asked.
 _PLAIN_QUESTION, _PLAIN_STATEMENT = 10, 7
 
@@ -36,12 +37,13 @@ class HybridRanker:
                 ]
             confidences |= zip([allowed[place] for place in order], chances, strict=True)
         best = sorted(confidences, key=lambda entry: -confidences[entry])[:limit]
+        first, second, *_ = [*sorted(confidences.values(), reverse=True), 0.0]
         is_twin = not exact and self._may_be_twin(words, features[:, columns[best[0]]])
         return Ranking(
             {entry: confidences[entry] for entry in best},
             {entry: self._scorer.reasons(features, columns[entry]) for entry in best if explain},
             exact,
-            is_held_back=is_twin or not allowed,
+            is_held_back=is_twin or not allowed or second > _NEAR_TIE * first,
         )
 
     def mentions(self, entry: int, word: str) -> bool:

@@ -62,9 +62,10 @@ class Matcher:
         """`previous` is the id of the entry that this sender was last sent."""
         sentences = self.normalizer.sentences(text)
         asked = without_courtesies(sentences, self._language)
-        ranked = self._rank(asked, self._previous(previous), limit, explain)
+        earlier = self._previous(previous)
+        ranked = self._rank(asked, earlier, limit, explain)
         entries = self.knowledge.entries
-        decision = self._decide(ranked) if asked else "none"
+        decision = self._decide(ranked, earlier) if asked else "none"
         second = None
         if decision == "answer" and ranked.second is not None and ranked.second < len(entries):
             second = entries[ranked.second]
@@ -89,13 +90,16 @@ class Matcher:
             ranked = self._messages.rank(asked, previous, limit + more, explain)
         return ranked
 
-    def _decide(self, ranked: RankedMessage) -> Decision:
+    def _decide(self, ranked: RankedMessage, previous: Previous | None) -> Decision:
         ranking = ranked.ranking
         if ranking.best >= len(self._places):
             return "none"
         if ranking.is_sure(self.thresholds):
             return "answer"
-        return "menu" if ranking.confidence >= self.thresholds.menu or ranked.is_topic else "none"
+        # A sender is likely to stay on the topic of the last answer.
+        is_on_topic = previous is not None and previous.shares_topic(ranking.best)
+        least = self.thresholds.menu / 2 if is_on_topic else self.thresholds.menu
+        return "menu" if ranking.confidence >= least or ranked.is_topic else "none"
 
     def _matches(self, ranking: Ranking, limit: int) -> tuple[Match, ...]:
         entries = self.knowledge.entries

@@ -87,13 +87,12 @@ class Glossary:
         return ()
 
     def _analyse(self, word: str) -> _Word:
-        """By the longest wildcard, or else the longest stem that has only known affixes."""
+        """By the longest wildcard, or by a stem as long or longer that has only known affixes."""
         if len(word) > _MAX_LETTERS:
             return _Word((word,))
-        for wildcard in self._wildcards:
-            if wildcard.strip("*") in word and fnmatchcase(word, wildcard):
-                return _Word((word, wildcard))
-        for size in range(len(word), 1, -1):
+        fitting = (w for w in self._wildcards if w.strip("*") in word and fnmatchcase(word, w))
+        wildcard = next(fitting, "")
+        for size in range(len(word), max(len(wildcard.strip("*")) - 1, 1), -1):
             for start in range(len(word) - size + 1):
                 stem, end = f"-{word[start : start + size]}", word[start + size :]
                 if stem not in self._listed or not self._ending.fullmatch(end):
@@ -102,7 +101,7 @@ class Glossary:
                     if pattern.fullmatch(word[:start]):
                         added = (e for e, suffix in self._suffixes.items() if end.endswith(suffix))
                         return _Word((word, stem), prefix, next(added, ""))
-        return _Word((word,))
+        return _Word((word, wildcard) if wildcard else (word,))
 
 
 def _path(code: str) -> Path:

@@ -26,6 +26,7 @@ _ENGLISH_ALARMS = {"self-harm": 0.58, "abuse": 0.68, "exposure": 0.68, "medical"
 _POSSIBLE = _log_odds(0.36)
 _RULED_OUT = _log_odds(0.03)  # by the wording alone, so that the encoder is not asked
 _SECOND_SUBJECT = _log_odds(0.4)
+_SECOND_SELF_HARM = _log_odds(0.25)  # an attempt is easily taken for an accident
 _SITUATION = _log_odds(0.4)
 _PART_MARGIN = 1.8  # a part lacks context, and a long text has many parts
 _SHORT, _MARGIN_PER_WORD = 12, 0.07  # a longer text drifts towards even odds
@@ -111,8 +112,9 @@ def _margin(span: Span, length: int, language: str) -> float:
 
 def _subjects(scores: Floats, margin: float) -> list[str]:
     own = scores[1 : 1 + len(SUBJECTS)]
-    least = min(own.max(), _SECOND_SUBJECT + max(0, margin))
-    return [subject for subject, score in zip(SUBJECTS, own, strict=True) if score >= least]
+    bars = (_SECOND_SELF_HARM if one == "self-harm" else _SECOND_SUBJECT for one in SUBJECTS)
+    rows = zip(SUBJECTS, own, bars, strict=True)
+    return [one for one, score, bar in rows if score >= min(own.max(), bar + max(0, margin))]
 
 
 def passages(words: Sequence[str]) -> Iterator[Span]:

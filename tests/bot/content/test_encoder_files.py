@@ -1,3 +1,4 @@
+import re
 from hashlib import sha256
 from pathlib import Path
 
@@ -53,10 +54,12 @@ def test_only_the_pinned_files_are_kept_and_they_are_fetched_once(hub, tmp_path)
 @pytest.mark.parametrize(
     ("reply", "problem"), [(TimeoutError(), "some/EXTRA could not be"), (b"other", "checksum")]
 )
-def test_a_failed_download_of_the_extra_encoder_is_named_and_resumed(hub, tmp_path, reply, problem):
+def test_a_failed_download_of_the_extra_encoder_is_named_and_resumed(
+    hub, tmp_path, capsys, reply, problem
+):
     hub += [b"right", reply, b"extra"]
-    with pytest.raises(SetupError, match=f"{problem}.*BOTSA_ENCODER_DIR"):
-        encoder_folder()
+    encoder_folder()
+    assert re.search(f"{problem}.*less accurate", capsys.readouterr().err)
     assert [file.read_bytes() for file in tmp_path.rglob(FILE)] == [b"right"]
     assert needs_download(Settings())
     assert (encoder_folder() / "extra" / FILE).read_bytes() == b"extra"
