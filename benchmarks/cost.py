@@ -7,9 +7,11 @@ They take turns in blocks of texts, so that all meet the same machine. No text i
 
 import argparse
 import csv
+import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,6 +20,8 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median, quantiles
 
+from bot.content.encoder_files import encoder_folder
+from core import starter
 from core.faq.files import read_faq, write_faq
 
 BOTSA = [sys.executable, "-m", "bot", "ask"]
@@ -70,6 +74,28 @@ def compare(name, faq, texts, peers):
         )
 
 
+def first_start(folder, peer):
+    """With the models' own files, and nothing that an earlier start has made."""
+    made = shutil.ignore_patterns("*.onnx")
+    shutil.copytree(encoder_folder(), folder / "encoder", ignore=made)
+    settings = {"BOTSA_DATA_DIR": str(folder), "BOTSA_ENCODER_DIR": str(folder / "encoder")}
+    faq = Path(starter.__file__).with_name("faq.csv")
+    for system, command in {"Botsa": BOTSA, "minilm": [*peer, "--faq", faq]}.items():
+        started = time.perf_counter()
+        with subprocess.Popen(
+            [*command, "--json"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | settings,
+        ) as process:
+            process.stdin.write(b"what are the signs of aids\n")
+            process.stdin.flush()
+            best = json.loads(process.stdout.readline())["matches"][0]["id"]
+            seconds = time.perf_counter() - started
+        print(f"| The starter ({best}) | {system} | | | | | | {seconds:.1f} |", flush=True)
+
+
 def queries(file):
     with file.open(encoding="utf-8", newline="") as rows:
         return list(dict.fromkeys(" ".join(row["text"].split()) for row in csv.DictReader(rows)))
@@ -106,6 +132,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         # Botsa sets this for itself. Without it the peer is up to twice as slow.
         os.environ.update(BOTSA_DATA_DIR=folder, OPENBLAS_NUM_THREADS="1")
+        first_start(Path(folder) / "first", peers["minilm"])
         compare("600 phrasings", small / "faq.csv", queries(small / "queries.csv"), peers)
         sms = queries(large / "queries.csv")
         compare("7,136 entries, SMS spelling", large / "faq.csv", sms, {"minilm": peers["minilm"]})

@@ -81,7 +81,7 @@ def main() -> None:
             return Botsa(folder / name, settings, workers=workers, index=folder / "index")
 
         first = installation("first", 2)
-        first.run("ask", "hello")  # indexes in full, so that no server trains while it is timed
+        first.run("ask", "hello")  # so that no server builds the dictionary while it is timed
         if options.soak:
             soak(first, options.soak)
             return

@@ -67,7 +67,7 @@ class FaqLanguages:
         return code
 
     def knowledge(self, code: str) -> Knowledge:
-        """What this language's matcher reads."""
+        """What this language's matcher is built from."""
         whole = self._knowledge
         is_default = code == self._configured or (
             code == whole.language and self._configured not in self.codes

@@ -38,8 +38,9 @@ AGAINST = ("not_for", "negation")
 # the public sets. fire is left out of it: many of its unanswerable queries do have an entry.
 PRECISION, WELL_LABELLED = 0.944, set(FITTED_ON) - {"fire"}
 MENU = 0.2  # a menu needs at least this chance that its first entry is right
-# A wrong health answer does more harm, and the adapter gives idle talk almost no confidence.
-STARTER_PRECISION, STARTER_MENU = 0.97, 0.1
+# A wrong health answer does more harm, so about 97% of the starter's direct answers must be right.
+# Its menus need less, as the adapter gives idle talk almost no confidence.
+STARTER_THRESHOLDS = Thresholds(0.82, 0.1)
 STRANGERS = 60  # other FAQs' queries, and as much small talk, so that each FAQ meets texts off it
 MANY_SUBJECTS = 1_000  # an FAQ with so many entries may well answer another's query
 MODEL_WRITTEN = 0.3  # the weight of a set that is not public, or is cut from another
@@ -126,14 +127,15 @@ def fit_scorer(gathered, without=(), general_order=None):
     known = ~(joined.is_not_for & right)
     confidence = fit_logistic(inputs[known] * used[:-1], right[known], joined.weights[known], 1_000)
     public = []
-    for name in gathered.keys() & WELL_LABELLED or gathered.keys() & {STARTER} or gathered:
+    for name in gathered.keys() & WELL_LABELLED or gathered:
         inputs, right = best_entries(gathered[name], order)
         chances = 1 / (1 + np.exp(-inputs @ confidence[:-1] - confidence[-1]))
         public.append(
             [part[gathered[name].is_own] for part in (chances, right, gathered[name].weights)]
         )
-    precision, menu = (STARTER_PRECISION, STARTER_MENU) if len(gathered) == 1 else (PRECISION, MENU)
-    thresholds = Thresholds(answer_threshold(public, precision), menu)
+    thresholds = Thresholds(answer_threshold(public), MENU)
+    if list(gathered) == [STARTER]:
+        thresholds = STARTER_THRESHOLDS
     return Scorer(order.astype(np.float32), confidence.astype(np.float32), thresholds)
 
 
@@ -176,12 +178,12 @@ def fit_logistic(inputs, labels, weights, inverse_penalty):
     return np.append(slopes, model.intercept_[0] - slopes @ mean)
 
 
-def answer_threshold(sets, precision):
+def answer_threshold(sets):
     for threshold in np.arange(0.5, 0.99, 0.005).round(3).tolist():
         sent = [
             (right, weights * (chances >= threshold) + 1e-12) for chances, right, weights in sets
         ]
-        if fmean(np.average(right, weights=weights) for right, weights in sent) >= precision:
+        if fmean(np.average(right, weights=weights) for right, weights in sent) >= PRECISION:
             break
     return threshold
 

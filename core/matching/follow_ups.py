@@ -32,7 +32,7 @@ class FollowUps:
         self._asking = {word for phrase in language.question_kinds for word in phrase}
 
     def resolve(self, words: Words, earlier: Words) -> FollowUp | None:
-        """The ways to read the text after that question, or None where it stands alone."""
+        """The ways to complete the text after that question, or None where it stands alone."""
         language, subjects = self._language, self._subjects(earlier)
         if len(words) > _MAX_WORDS or not subjects or subjects[0] in words:
             return None

@@ -29,11 +29,11 @@ class Matcher:
 
     def __init__(self, knowledge: Knowledge, index: Opened) -> None:
         self.knowledge = knowledge
-        self.normalizer, self.ranker, terms = index
+        self.normalizer, self.ranker, self._terms = index
         self.thresholds = knowledge.thresholds or self.ranker.thresholds
         self._language = self.normalizer.language
         self._places = {entry.id: place for place, entry in enumerate(knowledge.entries)}
-        self._messages = MessageRanker(self.ranker, self.thresholds, self._language, terms)
+        self._messages = MessageRanker(self.ranker, self.thresholds, self._language, self._terms)
         self.related = lru_cache(maxsize=4_096)(self._related)
         self._previous = lru_cache(maxsize=4_096)(self._as_previous)
 
@@ -65,7 +65,7 @@ class Matcher:
         earlier = self._previous(previous)
         ranked = self._rank(asked, earlier, limit, explain)
         entries = self.knowledge.entries
-        decision = self._decide(ranked, earlier) if asked else "none"
+        decision = self._decide(ranked, asked, earlier) if asked else "none"
         second = None
         if decision == "answer" and ranked.second is not None and ranked.second < len(entries):
             second = entries[ranked.second]
@@ -90,14 +90,18 @@ class Matcher:
             ranked = self._messages.rank(asked, previous, limit + more, explain)
         return ranked
 
-    def _decide(self, ranked: RankedMessage, previous: Previous | None) -> Decision:
+    def _decide(
+        self, ranked: RankedMessage, asked: list[Words], previous: Previous | None
+    ) -> Decision:
         ranking = ranked.ranking
         if ranking.best >= len(self._places):
             return "none"
         if ranking.is_sure(self.thresholds):
             return "answer"
-        # A sender is likely to stay on the topic of the last answer.
-        is_on_topic = previous is not None and previous.shares_topic(ranking.best)
+        # The threshold keeps menus from idle talk, which is on no topic and names no illness.
+        is_on_topic = not self._terms.isdisjoint(chain(*asked)) or (
+            previous is not None and previous.shares_topic(ranking.best)
+        )
         least = self.thresholds.menu / 2 if is_on_topic else self.thresholds.menu
         return "menu" if ranking.confidence >= least or ranked.is_topic else "none"
 

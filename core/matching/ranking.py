@@ -49,7 +49,7 @@ class Ranker(Protocol):
 
 
 def merged(*rankings: Ranking) -> Ranking:
-    """For a menu that serves several readings of a text: each entry at its highest confidence."""
+    """For a menu that serves several rankings of a text: each entry at its highest confidence."""
     rows = [(chance, entry, one) for one in rankings for entry, chance in one.confidences.items()]
     confidences, reasons = dict[int, float](), {}
     for chance, entry, ranking in sorted(rows, key=lambda row: -row[0]):

@@ -25,7 +25,7 @@ class WordLists:
         self.code = code
         files = [_read(code, name) for name in ("language.toml", "shorthand.txt", "frames.txt")]
         self.settings: dict[str, Any] = tomllib.loads(files[0])
-        self.shorthand = _shorthand(files[1])  # typed form -> the cost of each reading
+        self.shorthand = _shorthand(files[1])  # typed form -> the cost of each expansion
         self.frames = [line.split() for line in _lines(files[2])]
         self.fingerprint = cache.key(code, self.settings, self.shorthand, self.frames)
 
@@ -100,10 +100,10 @@ def _lines(text: str) -> list[str]:
 
 
 def _shorthand(text: str) -> dict[str, dict[Phrase, float]]:
-    readings: dict[str, dict[Phrase, float]] = {}
+    expansions: dict[str, dict[Phrase, float]] = {}
     for line in _lines(text):
         standard, forms = line.split(" = ")
         for form in forms.split(", "):
             cost = _RARE_FORM_COST if form.startswith("(") else _FORM_COST
-            readings.setdefault(form.strip("()"), {})[tuple(standard.split())] = cost
-    return readings
+            expansions.setdefault(form.strip("()"), {})[tuple(standard.split())] = cost
+    return expansions

@@ -19,12 +19,12 @@ def without_other_dates(words: list[str], hits: Hits) -> list[str]:
         return words
     is_other = {at: False for at, _ in hits["@exposure"]}
     is_other |= {at: True for at, _ in hits["@other_event"]}
-    events, dated, dropped, read = sorted(is_other), set(), set[int](), 0
+    events, dated, dropped, done = sorted(is_other), set(), set[int](), 0
     spans = [span for name in DATES for span in hits.get(name, ())]
     for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if start < read:
+        if start < done:
             continue
-        read, after = end, bisect_right(events, start)
+        done, after = end, bisect_right(events, start)
         in_reach = [
             at
             for at in events[max(0, after - 1) : after + 1]

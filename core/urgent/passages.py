@@ -26,7 +26,7 @@ _ENGLISH_ALARMS = {"self-harm": 0.58, "abuse": 0.68, "exposure": 0.68, "medical"
 _POSSIBLE = _log_odds(0.36)
 _RULED_OUT = _log_odds(0.03)  # by the wording alone, so that the encoder is not asked
 _SECOND_SUBJECT = _log_odds(0.4)
-_SECOND_SELF_HARM = _log_odds(0.25)  # an attempt is easily taken for an accident
+_SECOND_SELF_HARM = _log_odds(0.2)  # an attempt is easily taken for an accident
 _SITUATION = _log_odds(0.4)
 _PART_MARGIN = 1.8  # a part lacks context, and a long text has many parts
 _SHORT, _MARGIN_PER_WORD = 12, 0.07  # a longer text drifts towards even odds
@@ -94,7 +94,7 @@ class PassageJudge:
             if lead > _POSSIBLE:
                 subjects = _subjects(scores, margin)
                 in_english = _log_odds(min(_ENGLISH_ALARMS[subject] for subject in subjects))
-                bar = in_english if language == "en" else _ALARM
+                bar = in_english if language == "en" and len(words) > 1 else _ALARM
                 findings += [Detection(subject, lead > bar, span) for subject in subjects]
             if lead > _POSSIBLE or is_whole:
                 situations += [(s - max(0, margin), n) for s, n in zip(scores, LABELS, strict=True)]

@@ -22,9 +22,9 @@ _MAX_SUFFIX = 3
 @lru_cache(maxsize=KEPT_WORDS)
 def spelled_out(token: str) -> Phrase:
     """Without accents, and with "can't", "cant" and "cannot" as "can not"."""
-    for reading in ENGLISH.shorthand.get(token, ()):
-        if "'" in token or reading[-1] == "not" or token in ("im", "ive", "wanna", "gonna"):
-            return reading
+    for expansion in ENGLISH.shorthand.get(token, ()):
+        if "'" in token or expansion[-1] == "not" or token in ("im", "ive", "wanna", "gonna"):
+            return expansion
     return (_ACCENTS.sub("", unicodedata.normalize("NFD", token)),)
 
 
