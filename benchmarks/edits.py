@@ -6,6 +6,7 @@ Each edit adds an entry, and is followed by traffic that fills the new engine's 
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -31,7 +32,10 @@ def is_served(botsa: Botsa, entry: Entry) -> bool:
 def main(edits: int = 40) -> None:
     settings = FakeTwilio().settings | traffic.UNCAPPED | traffic.API
     requests, waits = traffic.signed_webhooks(seed=1), []
-    with tempfile.TemporaryDirectory() as folder, Botsa(folder, settings) as botsa:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+        botsa = Botsa(folder, settings)
+        botsa.run("ask", "hello")  # or building the dictionary would add to the first figure
+        stack.enter_context(botsa)
 
         def report(done: int) -> None:
             uvloop.run(traffic.highest_rate(botsa.url, requests, _MESSAGES))

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from hypothesis import settings as property_settings
 
-from bot.service.garbage_collection import collect_seldom
+from bot.service.memory import tune_memory
 from bot.settings import Settings
 from bot.store.database import open_database
 from core.text import tokens
@@ -15,7 +15,7 @@ property_settings.load_profile("seeded")
 
 # As `botsa` does. Idle threads spin, and would take the other workers' time.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-collect_seldom()
+tune_memory()
 _SLOW_FOLDERS = {"e2e", "cli", "console", "api", "releases", "matching"}
 
 

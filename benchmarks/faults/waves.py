@@ -93,7 +93,6 @@ class Waves:
 def audited_waves(folder: Path, index: Path, *, embedded: bool, senders: int) -> Iterator[Waves]:
     """`senders` write in each wave."""
     with installation(folder, index, embedded=embedded) as site:
-        for server in site.servers:
         run = Waves(site, senders)
         retired = [Change(entry.id, entry, None) for entry in run.repository.read().entries]
         run.repository.publish([*retired, Change(HOURS.id, None, HOURS)], "fault run", "")

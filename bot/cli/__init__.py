@@ -25,7 +25,7 @@ from bot.cli import (
     serve,
     telegram,
 )
-from bot.service.garbage_collection import collect_seldom
+from bot.service.memory import tune_memory
 from core.errors import BotsaError
 
 app = typer.Typer(
@@ -57,7 +57,7 @@ def main() -> None:
     os.umask(0o077)  # the database, backups and exports are for their owner alone
     # A text's matrices are tiny, and idle threads spin. Training asks for more when it needs them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    collect_seldom()
+    tune_memory()
     atexit.register(gc.freeze)  # walking the libraries' objects at exit is a fifth of a command
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

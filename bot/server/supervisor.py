@@ -11,7 +11,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
-from bot.service.garbage_collection import collect_seldom
+from bot.service.memory import tune_memory
 from bot.settings import Settings
 from core.errors import BotsaError, SetupError
 
@@ -109,7 +109,7 @@ def _start_problem(pipe: Connection) -> str:
 
 
 def _work(settings: Settings, listener: socket.socket, pipe: Connection) -> None:
-    collect_seldom()  # before the imports, which it shortens
+    tune_memory()  # before the imports, which it shortens
     from bot.server.lifecycle import run_worker
 
     try:

@@ -11,8 +11,8 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import ParamSpec, Self, TypeVar
 
-from bot.service.garbage_collection import collect_seldom
 from bot.service.log import configure_log, described, log
+from bot.service.memory import tune_memory
 from core.errors import BotsaError
 
 _P = ParamSpec("_P")
@@ -85,7 +85,7 @@ class JobProcess:
 def _work(niceness: int, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends this process when it stops
     os.nice(niceness)
-    collect_seldom()
+    tune_memory()
     configure_log()
     with suppress(EOFError, OSError):
         while pipe.poll(_IDLE_SECONDS):

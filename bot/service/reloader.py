@@ -1,7 +1,6 @@
 """Keeping the served snapshot in step with the stored content, with no restart and no stall."""
 
 import asyncio
-import gc
 import itertools
 import os
 import sys
@@ -19,6 +18,7 @@ from bot.conversation.context import ContentSnapshot
 from bot.conversation.texts import load_texts
 from bot.service.job_process import JobProcess
 from bot.service.log import described, log
+from bot.service.memory import release_memory
 from bot.settings import Settings
 from bot.store.database import StoreUnavailable
 from core.engine import Engine
@@ -74,7 +74,6 @@ def _remember_served(settings: Settings, knowledge: Knowledge) -> None:
 
 async def build_engine(settings: Settings, knowledge: Knowledge, *, is_first: bool) -> Engine:
     """Index in a child process, so that neither the time nor the memory is the server's."""
-    gc.collect()  # an engine's caches refer back to it, so replaced ones would pile up
     with JobProcess(niceness=5, time_limit=None) as process:
         await asyncio.to_thread(process.run, _build, settings, knowledge, is_first)
     return await asyncio.to_thread(open_engine, settings, knowledge)
@@ -112,7 +111,7 @@ class Reloader:
 
     async def follow(self) -> None:
         """Run for ever. A newer change ends the retries of one that failed."""
-        seen = self.current.stamp
+        seen = released = self.current.stamp
         work: asyncio.Future[None] = asyncio.Future()
         try:
             while True:
@@ -124,7 +123,11 @@ class Reloader:
                         work.cancel()
                         seen, self.problem = contents.stamp, ""
                         work = asyncio.create_task(self._serve(contents))
-                await asyncio.sleep(_POLL_SECONDS)
+                served = self.current.stamp
+                await asyncio.sleep(_POLL_SECONDS)  # in which turns finish with a replaced engine
+                if served != released:
+                    released = served
+                    await asyncio.to_thread(release_memory)
         finally:
             work.cancel()
 
