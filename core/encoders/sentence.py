@@ -40,14 +40,14 @@ class Encoder(WordEncoder):
         self.upper_layers = range(max(self.model.depth - _UPPER_LAYERS, 1), self.model.depth)
         lower = self._session(range(self.upper_layers.start), {})
         self.lower_states = lru_cache(maxsize=_RECENT_TEXTS)(lambda ids: lower([ids]))
-        self._upper = self._session(self.upper_layers, {})
+        self._states = self._upper_states({})
         texts = _BACKGROUND.read_text(encoding="utf-8").splitlines()
         self.mean: Floats = np.mean([self.encode(text.split()).whole for text in texts], axis=0)
         self.adapted = once(self._adapted)
 
     def encode(self, words: Sequence[str]) -> Encoding:
         ids, starts = self.tokenizer.pieces(words)
-        states = self._upper(self.lower_states(ids))[0]
+        states = self._states(ids)
         whole = states[0] if self.tokenizer.pools_first_piece else states.sum(axis=0)
         vectors = np.add.reduceat(states[:-1], starts) if starts else states[:0]
         return Encoding(words[: len(starts)], unit(vectors), unit(whole))
@@ -70,8 +70,12 @@ class Encoder(WordEncoder):
             return self
         other = copy(self)
         other.fingerprint = cache.key(self.fingerprint, cache.checksum(file))
-        other.is_adapted, other._upper = True, other._session(self.upper_layers, adapter)
+        other.is_adapted, other._states = True, other._upper_states(adapter)
         return other
+
+    def _upper_states(self, adapter: cache.Arrays) -> Callable[[tuple[int, ...]], Floats]:
+        upper = self._session(self.upper_layers, adapter)
+        return lru_cache(maxsize=_RECENT_TEXTS)(lambda ids: upper(self.lower_states(ids))[0])
 
     def _session(self, layers: range, adapter: cache.Arrays) -> Callable[[ArrayLike], Floats]:
         # By default the library reports to its maker and stores a device id, from its import on.
