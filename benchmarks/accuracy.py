@@ -53,16 +53,18 @@ def mean(rows):
     return {key: fmean(row[key] or 0 for row in rows) for key in rows[0]}
 
 
-def left_out(sets, gathered, without=()):
-    """For each family, weights and thresholds fitted to the others."""
+def left_out(sets, gathered, profile, without=()):
+    """For each family, weights fitted to the others."""
     return {
-        family: fit_scorer({s.name: gathered[s.name] for s in sets if s.family != family}, without)
+        family: fit_scorer(
+            {s.name: gathered[s.name] for s in sets if s.family != family}, profile, without
+        )
         for family in {faq_set.family for faq_set in sets}
     }
 
 
-def held_out_rows(sets, gathered):
-    scorers, public = left_out(sets, gathered), []
+def held_out_rows(sets, gathered, profile):
+    scorers, public = left_out(sets, gathered, profile), []
     for faq_set in sets:
         rows = run(faq_set.matcher(scorers[faq_set.family]), faq_set)
         public += rows.values() if faq_set.name in FITTED_ON else []
@@ -70,10 +72,10 @@ def held_out_rows(sets, gathered):
     yield "**mean of the public sets**", mean(public)
 
 
-def ablation_rows(sets, gathered):
+def ablation_rows(sets, gathered, profile):
     """Means over all sets. A feature is left out of the weights, and not out of recall."""
     for feature in ("nothing", *dict.fromkeys([*FOR_ORDER, *FOR_CONFIDENCE])):
-        scorers, rows = left_out(sets, gathered, [feature]), []
+        scorers, rows = left_out(sets, gathered, profile, [feature]), []
         for faq_set in sets:
             scorer, examples = scorers[faq_set.family], gathered[faq_set.name]
             inputs, right = (part[examples.is_own] for part in best_entries(examples, scorer.order))
@@ -117,8 +119,8 @@ def main():
         return
     sets = indexed_sets(options.sets, options.profile, options.cache)
     gathered = {faq_set.name: gather(faq_set, sets) for faq_set in sets}
-    table("set", held_out_rows(sets, gathered), COLUMNS)
-    table("without", ablation_rows(sets, gathered), ("top1", "ap"))
+    table("set", held_out_rows(sets, gathered, options.profile), COLUMNS)
+    table("without", ablation_rows(sets, gathered, options.profile), ("top1", "ap"))
 
 
 if __name__ == "__main__":

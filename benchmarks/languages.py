@@ -18,6 +18,7 @@ from core.faq.files import read_faq
 from core.faq_languages import FaqLanguages
 from core.knowledge import Knowledge
 from core.starter import starter_entries
+from core.text.tokens import parse
 
 NAMED = ("en", "sw", "tn", "zu", "fr", "pt")
 SEALED = ("banking", "clinc")
@@ -28,24 +29,24 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-def labelled(path, router, show):
+def labelled(path, faq, show):
     right, total = Counter(), Counter()
     for row in rows(path):
-        found, language = router.detect(row["text"], None), row["language"]
+        found, language = faq.detect(parse(row["text"]), None), row["language"]
         group = language if language in NAMED else "other"
-        is_right = found == language if language in NAMED else found not in router.languages
+        is_right = found == language if language in NAMED else found not in faq.codes
         right[group] += is_right
         total[group] += 1
         if show and not is_right:
             print(f"  {language} as {found}: {row['text']}")
     counts = ", ".join(f"{group} {right[group]}/{total[group]}" for group in total)
-    print(f"{','.join(router.languages)}: {right.total() / total.total():.1%} right; {counts}")
+    print(f"{','.join(faq.codes)}: {right.total() / total.total():.1%} right; {counts}")
 
 
-def unlabelled(path, router, language, show):
+def unlabelled(path, faq, language, show):
     texts = [row["text"] for row in rows(path)]
     started = time.process_time()
-    found = [router.detect(text, None) for text in texts]
+    found = [faq.detect(parse(text), None) for text in texts]
     each = (time.process_time() - started) / len(texts) * 1000
     print(f"{path.parent.name}/{path.stem}: {dict(Counter(found).most_common())}, {each:.2f} ms")
     for text, code in zip(texts, found, strict=True):
@@ -62,11 +63,11 @@ def main():
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "botsa-bench"))
     options = parser.parse_args()
 
-    def router(entries, *languages):
+    def opened(entries, *languages):
         return FaqLanguages.open(Knowledge(tuple(entries), languages=languages), options.cache)
 
-    three = router(starter_entries(), "en", "sw", "tn")
-    for each in (router(starter_entries(), "en"), three):
+    three = opened(starter_entries(), "en", "sw", "tn")
+    for each in (opened(starter_entries(), "en"), three):
         labelled(options.labelled, each, options.show)
     if not options.sets:
         return
@@ -75,8 +76,8 @@ def main():
         unlabelled(options.sets / "hiv" / f"{name}.csv", three, language, options.show)
     for path in sorted(options.sets.glob("**/queries*.csv")):
         if path.parent.name not in SEALED:
-            own = router(read_faq(path.with_name("faq.csv")), "en")
-            unlabelled(path, own, own.languages[0], options.show)
+            own = opened(read_faq(path.with_name("faq.csv")), "en")
+            unlabelled(path, own, own.codes[0], options.show)
 
 
 if __name__ == "__main__":

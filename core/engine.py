@@ -101,7 +101,7 @@ class Engine:
             match_decision=matched.decision,
             matches=matched.matches,
             second=matched.second,
-            menu_size=matched.menu_size,
+            menu_size=0 if screened.urgent else matched.menu_size,
         )
 
     def screen(self, text: ParsedText, *, language: str | None = None) -> Verdict:

@@ -7,7 +7,8 @@ COPY adapters adapters
 COPY bot bot
 RUN python -m venv /opt/botsa \
     && /opt/botsa/bin/pip install --no-cache-dir -c constraints.txt .
-# The encoders are part of the image, so that starting needs no network.
+# The encoders are part of the image, so that starting needs no network. This step also prepares
+# their ONNX files, and fails unless both encoders were downloaded.
 RUN XDG_CACHE_HOME=/cache /opt/botsa/bin/python -c "\
 from bot.content.encoder_files import encoder_folder; \
 from core.encoders import Encoder; \

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from itertools import compress
 from pathlib import Path
 from random import Random
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,11 @@ from core.matching.scorer import (
     ADAPTED,
     CONFIDENCE_INPUTS,
     ENCODER,
+    FEW,
+    GLOSS,
     LEAD,
+    NO_ENCODER,
+    PHRASINGS,
     PROFILES,
     WEIGHTS,
     Scorer,
@@ -34,13 +37,14 @@ NOT_FOR_ORDER = ("other_term", "uncovered", "has_answer", "phrasings", "crowded"
 FOR_ORDER = [name for name in FEATURES if name not in NOT_FOR_ORDER]
 FOR_CONFIDENCE = [name for name in FEATURES if name not in ("regression", "negation", "phrasings")]
 AGAINST = ("not_for", "negation")
-# The answer threshold is the lowest at which this share of direct answers is right, as a mean over
-# the public sets. fire is left out of it: many of its unanswerable queries do have an entry.
-PRECISION, WELL_LABELLED = 0.944, set(FITTED_ON) - {"fire"}
-MENU = 0.2  # a menu needs at least this chance that its first entry is right
-# A wrong health answer does more harm, so about 97% of the starter's direct answers must be right.
-# Its menus need less, as the adapter gives idle talk almost no confidence.
-STARTER_THRESHOLDS = Thresholds(0.82, 0.1)
+# Chosen so that about 95% of direct answers are right on the public sets, and 97% on the starter.
+# The starter's menus need less, as its adapter gives idle talk almost no confidence.
+THRESHOLDS = {
+    NO_ENCODER: Thresholds(0.835, 0.2),
+    ENCODER: Thresholds(0.83, 0.2),
+    ADAPTED: Thresholds(0.82, 0.1),
+    GLOSS: Thresholds(0.845, 0.2),
+}
 STRANGERS = 60  # other FAQs' queries, and as much small talk, so that each FAQ meets texts off it
 MANY_SUBJECTS = 1_000  # an FAQ with so many entries may well answer another's query
 MODEL_WRITTEN = 0.3  # the weight of a set that is not public, or is cut from another
@@ -63,21 +67,22 @@ class Examples(NamedTuple):
     is_answerable: np.ndarray
 
 
-def gather(faq_set, sets):
+def gather(faq_set, sets, is_adapted=False):
+    """`is_adapted` is for the starter's own weights."""
     ids = np.array([entry.id for entry in faq_set.knowledge.entries])
     own = [question for questions in faq_set.questions.values() for question in questions]
     barred = faq_set.not_for + reworded_not_for(faq_set)
-    is_alone = len(sets) == 1
-    strays = strangers(faq_set, sets)
-    set_weight = 1 if is_alone or faq_set.name in FITTED_ON else MODEL_WRITTEN
+    is_main = is_adapted and faq_set.name == STARTER
+    strays = idle_talk() if is_adapted else strangers(faq_set, sets)
+    set_weight = 1 if is_main or faq_set.name in FITTED_ON else MODEL_WRITTEN
     # The starter's texts with no entry were written to be hard, and are rarer in real traffic.
-    gap_weight = MODEL_WRITTEN if is_alone else 1
+    gap_weight = MODEL_WRITTEN if is_adapted else 1
     labelled = [
         *(
             Labelled(q.text, q.expected, set_weight * (1 if q.expected else gap_weight) / len(own))
             for q in own
         ),
-        *(Labelled(text, (), (0.6 if is_alone else 0.1) / len(strays), False) for text in strays),
+        *(Labelled(text, (), (0.6 if is_main else 0.1) / len(strays), False) for text in strays),
         *(Labelled(text, (id,), 0.2 / len(barred), False, True) for text, id in barred),
     ]
     rows = []
@@ -90,11 +95,15 @@ def gather(faq_set, sets):
     return Examples(*map(np.array, zip(*rows, strict=True)))
 
 
+def idle_talk():
+    """Some texts are joined, or else every long text would seem to have an entry."""
+    random, idle = Random(0), out_of_scope(held_out=True)
+    return idle + [" ".join(random.sample(idle, random.randint(2, 4))) for _ in idle]
+
+
 def strangers(faq_set, sets):
     """Texts off the FAQ's subject: small talk, and other FAQs' queries."""
     random, idle = Random(0), out_of_scope(held_out=True)
-    if len(sets) == 1:  # some are joined, or else every long text would have an entry
-        return idle + [" ".join(random.sample(idle, random.randint(2, 4))) for _ in idle]
     if len(faq_set.knowledge.entries) >= MANY_SUBJECTS:
         return idle[:STRANGERS]
     texts = [
@@ -116,27 +125,45 @@ def reworded_not_for(faq_set):
     return reworded
 
 
-def fit_scorer(gathered, without=(), general_order=None):
-    """`gathered` has each set's examples by its name. A `general_order` counts for half."""
-    joined = Examples(*map(np.concatenate, zip(*gathered.values(), strict=True)))
-    order = fit_order(joined, [name in FOR_ORDER and name not in without for name in FEATURES])
-    if general_order is not None:
-        order = (order + general_order) / 2
-    inputs, right = best_entries(joined, order)
+def fit_scorer(gathered, profile, without=()):
+    """`gathered` has each set's examples by its name."""
+    examples = joined(gathered)
+    order = fit_order(examples, [name in FOR_ORDER and name not in without for name in FEATURES])
+    return Scorer(order, fit_confidence(examples, order, without), THRESHOLDS[profile])
+
+
+def fit_starter_scorer(gathered, general_order):
+    starter, extended = gathered.values()
+    order = mixed_order(starter, general_order)
+    finds_added = best_entries(extended, order)[0][:, PHRASINGS] < FEW
+    added = Examples(*(part[finds_added] for part in extended))
+    if_few = fit_confidence(added, order, inverse_penalty=100)
+    return Scorer(order, fit_confidence(starter, order), THRESHOLDS[ADAPTED], if_few)
+
+
+def fit_gloss_scorer(gathered, general_order):
+    """With so few texts, three features that overlap would get weights of the wrong sign."""
+    examples = joined(gathered)
+    order = mixed_order(examples, general_order)
+    confidence = fit_confidence(examples, order, without=("closest", "network", "words"))
+    return Scorer(order, confidence, THRESHOLDS[GLOSS])
+
+
+def joined(gathered):
+    return Examples(*map(np.concatenate, zip(*gathered.values(), strict=True)))
+
+
+def mixed_order(examples, general_order):
+    """One FAQ's model-written texts are too few to learn an order from, so they count for half."""
+    return (fit_order(examples, [name in FOR_ORDER for name in FEATURES]) + general_order) / 2
+
+
+def fit_confidence(examples, order, without=(), inverse_penalty=1_000):
+    inputs, right = best_entries(examples, order)
     used = [name in (*FOR_CONFIDENCE, *LEAD) and name not in without for name in CONFIDENCE_INPUTS]
-    known = ~(joined.is_not_for & right)
-    confidence = fit_logistic(inputs[known] * used[:-1], right[known], joined.weights[known], 1_000)
-    public = []
-    for name in gathered.keys() & WELL_LABELLED or gathered:
-        inputs, right = best_entries(gathered[name], order)
-        chances = 1 / (1 + np.exp(-inputs @ confidence[:-1] - confidence[-1]))
-        public.append(
-            [part[gathered[name].is_own] for part in (chances, right, gathered[name].weights)]
-        )
-    thresholds = Thresholds(answer_threshold(public), MENU)
-    if list(gathered) == [STARTER]:
-        thresholds = STARTER_THRESHOLDS
-    return Scorer(order.astype(np.float32), confidence.astype(np.float32), thresholds)
+    known = ~(examples.is_not_for & right)
+    inputs, weights = inputs[known] * used[:-1], examples.weights[known]
+    return fit_logistic(inputs, right[known], weights, inverse_penalty)
 
 
 def fit_order(examples, used):
@@ -178,16 +205,6 @@ def fit_logistic(inputs, labels, weights, inverse_penalty):
     return np.append(slopes, model.intercept_[0] - slopes @ mean)
 
 
-def answer_threshold(sets):
-    for threshold in np.arange(0.5, 0.99, 0.005).round(3).tolist():
-        sent = [
-            (right, weights * (chances >= threshold) + 1e-12) for chances, right, weights in sets
-        ]
-        if fmean(np.average(right, weights=weights) for right, weights in sent) >= PRECISION:
-            break
-    return threshold
-
-
 def named(names, weights):
     return {name: round(float(weight), 4) for name, weight in zip(names, weights, strict=True)}
 
@@ -197,16 +214,20 @@ def main(folder, cache_dir=None):
     scorers = {}
     for profile in PROFILES:
         sets = indexed_sets(folder, profile, cache_dir)
-        # One FAQ's model-written texts are too few to learn an order from alone.
-        general = scorers[ENCODER].order if profile == ADAPTED else None
-        gathered = {faq_set.name: gather(faq_set, sets) for faq_set in sets}
-        scorer = scorers[profile] = fit_scorer(gathered, general_order=general)
+        gathered = {one.name: gather(one, sets, profile == ADAPTED) for one in sets}
+        if profile == ADAPTED:
+            scorer = fit_starter_scorer(gathered, scorers[ENCODER].order)
+        elif profile == GLOSS:
+            scorer = fit_gloss_scorer(gathered, scorers[ENCODER].order)
+        else:
+            scorer = scorers[profile] = fit_scorer(gathered, profile)
         saved[profile] = {
             "order": named(FEATURES, scorer.order),
             "confidence": named(CONFIDENCE_INPUTS, scorer.confidence),
             "thresholds": asdict(scorer.thresholds),
         }
-        print(profile, scorer.thresholds)
+        if scorer.confidence_if_few is not None:
+            saved[profile]["confidence_if_few"] = named(CONFIDENCE_INPUTS, scorer.confidence_if_few)
     WEIGHTS.write_text(json.dumps(saved, indent=2) + "\n", encoding="utf-8")
 
 

@@ -28,6 +28,7 @@ from core.urgent.sources import examples
 HERE = Path(__file__).parent
 FITTED_ON = ("covid-jhu", "covid-q", "fire", "hint3-curekart", "stackfaq")
 STARTER = "starter"
+_ADDED = 10  # entries of each other set, in the extended starter
 
 
 @dataclass
@@ -117,10 +118,30 @@ def thinned(source, name, *, phrasings, dropped, entries=None, answers=True):
     )
 
 
+def extended(starter, sources):
+    """The starter with a few entries on other subjects, in the few phrasings that operators add."""
+    random, entries, questions = Random(0), [], []
+    for source in sources:
+        asked = source.questions[source.name]
+        wanted = {id for question in asked for id in question.expected}
+        added = random.sample([e for e in source.knowledge.entries if e.id in wanted], _ADDED)
+        ids = {entry.id: f"{source.name}-{entry.id}" for entry in added}
+        entries += [
+            replace(entry, id=ids[entry.id], alternates=entry.alternates[: random.randrange(3)])
+            for entry in added
+        ]
+        own = [Question(q.text, tuple(ids[id] for id in q.expected if id in ids)) for q in asked]
+        random.shuffle(own)
+        questions += [q for q in own if q.expected][:120] + [q for q in own if not q.expected][:40]
+    knowledge = replace(starter.knowledge, entries=(*starter.knowledge.entries, *entries))
+    return FaqSet("starter-extended", knowledge, {"starter-extended": questions})
+
+
 def load_sets(folder, profile):
     """The public sets, the starter, and FAQs of other shapes that are cut from those."""
     if profile == ADAPTED:  # it has seen the queries of all that is cut from the starter
-        return [starter_set()]
+        others = [public_set(folder / name) for name in FITTED_ON if name != "fire"]
+        return [starter_set(), extended(starter_set(), others)]
     if profile == GLOSS:
         entries = tuple(entry.translation("sw") for entry in starter_entries())
         knowledge = Knowledge(entries, default_lexicon(entries, "sw"), languages=("sw",))

@@ -73,7 +73,8 @@ def encoder_folder(named: Path | None = None) -> Path:
 
 
 def needs_download(settings: Settings) -> bool:
-    return settings.encoder and not settings.encoder_dir and any(_missing())
+    """Whether no engine can open without one. The extra encoder is not needed for that."""
+    return settings.encoder and not settings.encoder_dir and not _model_in(_downloaded())
 
 
 def _downloaded() -> Path:
@@ -87,7 +88,7 @@ def _missing() -> Iterator[tuple[HubModel, Path]]:
 
 
 def _model_in(parent: Path) -> Path | None:
-    folders = [parent, *sorted(parent.glob("*/"))]
+    folders = [parent, *(one for one in sorted(parent.glob("*/")) if one.name != EXTRA_FOLDER)]
     return next((one for one in folders if all((one / f).is_file() for f in MAIN.files)), None)
 
 

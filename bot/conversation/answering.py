@@ -13,7 +13,7 @@ _LONGEST_ACTION = 200  # ours are shorter, and int() refuses thousands of digits
 
 
 def respond(turn: CurrentTurn) -> Outcome:
-    command, verdict = turn.meaning.command, turn.meaning.verdict
+    command, verdict = turn.interpretation.command, turn.interpretation.verdict
     if (action := turn.action) is not None:
         return act(turn, action)
     if isinstance(command, int):
@@ -42,15 +42,15 @@ def question(turn: CurrentTurn, verdict: Verdict) -> Outcome:
             "answer", reply, previous=entry.id, asked_in=key, runners_up=next_best
         )
         outcome = replace(outcome, entry_id=entry.id)
-    if turn.meaning.questions > 1 + bool(verdict.second):
+    if turn.interpretation.questions > 1 + bool(verdict.second):
         outcome = replace(outcome, reply=reply.closed_by(say.text("other_question")))
     return outcome
 
 
 def person(turn: CurrentTurn) -> Outcome:
     """A question that came with the request is offered, so that it need not wait."""
-    reply, verdict = turn.say.referral("person"), turn.meaning.verdict
-    if verdict and verdict.decision == "answer" and turn.meaning.says_more:
+    reply, verdict = turn.say.referral("person"), turn.interpretation.verdict
+    if verdict and verdict.decision == "answer" and turn.interpretation.says_more:
         reply = turn.say.offering(reply, verdict.matches[0].entry)
     return replace(turn.outcome("person", reply), inbox=Filing("person"))
 
@@ -74,7 +74,7 @@ def _command(turn: CurrentTurn, command: str) -> Outcome:
         case "language":
             return turn.outcome("language", turn.say.languages())
         case "name":
-            return _choose_language(turn, turn.meaning.language)
+            return _choose_language(turn, turn.interpretation.language)
         case "wrong":
             return _complaint(turn, turn.was.asked_in, turn.was.previous)
         case "confused":

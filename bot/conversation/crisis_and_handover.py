@@ -34,7 +34,7 @@ def emergency(turn: CurrentTurn, verdict: Verdict) -> Outcome:
     dialog = replace(dialog, previous=subject)
     if session.opted_out:  # or they would not know why their next text gets no reply
         reply = reply.closed_by(say.text("stopped"))
-    elif turn.meaning.command == "stop":  # an opt-out would also keep a counsellor from them
+    elif turn.interpretation.command == "stop":  # an opt-out would also keep a counsellor from them
         reply = reply.closed_by(say.text("how_to_stop"))
     outcome = Outcome("urgent", reply, replace(session, dialog=dialog), inbox=Filing("urgent"))
     if session.opted_out and not texts:
@@ -60,7 +60,7 @@ def with_counsellor(turn: CurrentTurn) -> Outcome:
 
 def in_crisis(turn: CurrentTurn) -> Outcome:
     """Only a clear, practical question is matched to an entry, and every reply points to help."""
-    crisis, meaning, verdict = turn.session.crisis, turn.meaning, turn.meaning.verdict
+    crisis, meaning, verdict = turn.session.crisis, turn.interpretation, turn.interpretation.verdict
     assert crisis
     outcome = None
     if (turn.action or "").startswith("entry:"):
@@ -89,7 +89,11 @@ def _is_sure(verdict: Verdict) -> bool:
 
 def waiting(turn: CurrentTurn) -> Outcome:
     """What the bot is sure of is still done. The rest is for the person who will read it."""
-    command, verdict, handover = turn.meaning.command, turn.meaning.verdict, turn.session.handover
+    command, verdict, handover = (
+        turn.interpretation.command,
+        turn.interpretation.verdict,
+        turn.session.handover,
+    )
     assert handover
     is_plain = command in ("person", "menu", "language", "name", "thanks")
     if is_plain or turn.action is not None:
@@ -97,8 +101,8 @@ def waiting(turn: CurrentTurn) -> Outcome:
     if verdict and command is None:
         # After an alarm they have asked for nobody, and may just have more questions.
         may_choose = handover.reason == "urgent" and not handover.replied_at
-        is_menu = verdict.decision == "menu" and may_choose and turn.meaning.questions
-        if is_menu or (verdict.decision == "answer" and not turn.meaning.is_story):
+        is_menu = verdict.decision == "menu" and may_choose and turn.interpretation.questions
+        if is_menu or (verdict.decision == "answer" and not turn.interpretation.is_story):
             return answering.question(turn, verdict)
     if command in ("wrong", "confused") and turn.was.asked_in:
         return answering.respond(turn)

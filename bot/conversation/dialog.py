@@ -21,7 +21,7 @@ def converse(message: Message, session: Session, context: Context) -> Outcome:
     turn = CurrentTurn(message, session.at(context.now), context)
     outcome = _outcome(turn)
     if outcome.decision != "reaction":
-        outcome = replace(outcome, verdict=turn.meaning.verdict)
+        outcome = replace(outcome, verdict=turn.interpretation.verdict)
     outcome = _filed(turn, outcome)
     if message.silent:
         outcome = outcome.silenced("provider")
@@ -31,9 +31,9 @@ def converse(message: Message, session: Session, context: Context) -> Outcome:
     if outcome.reply and not session.introduced and outcome.decision not in _WITHOUT_NOTICE:
         outcome = replace(outcome, reply=replace(outcome.reply, notice=turn.say.text("notice")))
     verdict = outcome.verdict
-    language = verdict.language if verdict else turn.meaning.language
+    language = verdict.language if verdict else turn.interpretation.language
     handler = crisis_and_handover.handler_after(turn, outcome)
-    return replace(outcome, language=language, handler=handler, call=turn.meaning.call)
+    return replace(outcome, language=language, handler=handler, call=turn.interpretation.call)
 
 
 def latest_input(message: Message, session: Session) -> tuple[Message, Session]:
@@ -53,7 +53,11 @@ def latest_input(message: Message, session: Session) -> tuple[Message, Session]:
 
 
 def _outcome(turn: CurrentTurn) -> Outcome:
-    message, command, verdict = turn.message, turn.meaning.command, turn.meaning.verdict
+    message, command, verdict = (
+        turn.message,
+        turn.interpretation.command,
+        turn.interpretation.verdict,
+    )
     if message.kind == "group":
         return turn.says("group")
     if message.kind == "notice":
@@ -100,7 +104,7 @@ def _stop(turn: CurrentTurn) -> Outcome:
     session = replace(
         turn.session, opted_out=True, stopped_at_provider=by_provider, dialog=Dialog()
     )
-    reply, verdict = turn.say.stopped(), turn.meaning.verdict
+    reply, verdict = turn.say.stopped(), turn.interpretation.verdict
     doubts = [name for name in verdict.possibly_urgent if name != "abuse"] if verdict else []
     # Not after abuse, where the danger may be the person who reads the phone.
     if session.crisis and session.crisis.category == "self-harm":
@@ -120,7 +124,7 @@ def _opt_in(turn: CurrentTurn) -> Outcome:
 
 
 def _erasing(turn: CurrentTurn) -> Outcome | None:
-    command = turn.meaning.command
+    command = turn.interpretation.command
     if command == "confirm" and turn.was.erasing:
         session = after_erasure(turn.session, turn.context.settings.sender_limit)
         return Outcome("erased", turn.say.plain("erased", closes=True), session, effect="erase")
@@ -145,7 +149,9 @@ def _filed(turn: CurrentTurn, outcome: Outcome) -> Outcome:
         return replace(outcome, inbox=Filing("urgent", reopens=True))
     handover = turn.session.handover
     is_open = handover is not None and handover.is_open
-    is_thanks = is_open and handover and handover.replied_at and turn.meaning.command in _THANKS
+    is_thanks = (
+        is_open and handover and handover.replied_at and turn.interpretation.command in _THANKS
+    )
     awaits_reply = not is_thanks and outcome.decision not in _NEED_NO_REPLY
     if not (is_open or awaits_reply):
         return outcome
@@ -175,7 +181,7 @@ def _with_footer(turn: CurrentTurn, outcome: Outcome) -> Outcome:
         footer.append(say.maybe_urgent(verdict.possibly_urgent))
     if turn.session.crisis and outcome.decision in ("erase", "kept"):
         footer.append(say.way_to_help(turn.session.crisis))
-    if turn.meaning.also_stop:
+    if turn.interpretation.also_stop:
         footer.append(say.text("how_to_stop"))
     if is_unread and reply.body != say.text("reply_waiting"):
         footer.append(say.text("also_waiting"))

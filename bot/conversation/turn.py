@@ -21,10 +21,10 @@ class CurrentTurn:
         handover = session.handover
         self.expects_person = bool(handover and handover.expects_person(now, context.is_staffed))
         with_care = self.handler in ("crisis", "counsellor")
-        self.meaning = interpret(message, session, context, with_care=with_care)
-        self.say = ReplyBuilder(context, message.address.medium, self.meaning.language)
+        self.interpretation = interpret(message, session, context, with_care=with_care)
+        self.say = ReplyBuilder(context, message.address.medium, self.interpretation.language)
 
-        language, verdict = self.meaning.language, self.meaning.verdict
+        language, verdict = self.interpretation.language, self.interpretation.verdict
         is_shown = verdict.is_served or bool(verdict.urgent) if verdict else False
         is_theirs = is_shown or (not verdict and language != context.snapshot.texts.language)
         until = now + settings.session_minutes * 60
@@ -37,7 +37,7 @@ class CurrentTurn:
     @property
     def action(self) -> str | None:
         """What a button or a pick from the open list stands for."""
-        command, options = self.meaning.command, self.was.options
+        command, options = self.interpretation.command, self.was.options
         if self.message.kind == "button":
             return self.message.text
         if command in (0, "none"):
@@ -51,7 +51,7 @@ class CurrentTurn:
     @property
     def asks_for_more(self) -> bool:
         more = self.was.rest and self.was.rest.more
-        return self.meaning.command == "more" or bool(more and more.action == self.action)
+        return self.interpretation.command == "more" or bool(more and more.action == self.action)
 
     def outcome(self, decision: Decision, reply: Reply | None, **dialog: Any) -> Outcome:
         session = replace(self.session, dialog=replace(self.session.dialog, **dialog))

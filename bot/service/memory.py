@@ -17,7 +17,7 @@ def tune_memory() -> None:
 
 
 def release_memory() -> None:
-    """For a replaced engine, whose caches refer back to it."""
+    """Frees a replaced engine, which has cycles, and returns its pages to the system."""
     gc.collect()
     if _glibc:
         _glibc.malloc_trim(0)

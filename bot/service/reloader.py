@@ -74,6 +74,8 @@ def _remember_served(settings: Settings, knowledge: Knowledge) -> None:
 
 async def build_engine(settings: Settings, knowledge: Knowledge, *, is_first: bool) -> Engine:
     """Index in a child process, so that neither the time nor the memory is the server's."""
+    with suppress(NotIndexed):  # a preview or an earlier revision may have left the index
+        return await asyncio.to_thread(open_engine, settings, knowledge, may_build=False)
     with JobProcess(niceness=5, time_limit=None) as process:
         await asyncio.to_thread(process.run, _build, settings, knowledge, is_first)
     return await asyncio.to_thread(open_engine, settings, knowledge)
@@ -116,7 +118,7 @@ class Reloader:
         try:
             while True:
                 with suppress(StoreUnavailable):
-                    # A build is let finish, or a stream of edits would never be served.
+                    # A build must finish first, or a stream of edits would never be served.
                     busy = self.current.stamp != seen and not self.problem
                     if not busy and await asyncio.to_thread(self._repository.stamp) != seen:
                         contents = await asyncio.to_thread(self._repository.read)

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
-from functools import cache as once
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
@@ -43,7 +42,8 @@ class Encoder(WordEncoder):
         self._states = self._upper_states({})
         texts = _BACKGROUND.read_text(encoding="utf-8").splitlines()
         self.mean: Floats = np.mean([self.encode(text.split()).whole for text in texts], axis=0)
-        self.adapted = once(self._adapted)
+        self.adapted = lru_cache(self._adapted)
+        self._open_extra = lru_cache(lambda: Encoder(folder / EXTRA_FOLDER, threads))
 
     def encode(self, words: Sequence[str]) -> Encoding:
         ids, starts = self.tokenizer.pieces(words)
@@ -55,12 +55,12 @@ class Encoder(WordEncoder):
     def centred(self, vectors: Floats) -> Floats:
         return unit(vectors - self.mean)
 
-    @cached_property
+    @property
     def with_extra(self) -> tuple["Encoder", ...]:
         """Itself and any model in its EXTRA_FOLDER. Two models make different mistakes."""
-        folder = self._folder / EXTRA_FOLDER
-        is_there = (folder / "model.safetensors").is_file()  # the last file of a download
-        return (self, Encoder(folder, self._threads)) if is_there else (self,)
+        # A download writes this file last, and another process may finish it at any time.
+        is_there = (self._folder / EXTRA_FOLDER / "model.safetensors").is_file()
+        return (self, self._open_extra()) if is_there else (self,)
 
     def _adapted(self, file: Path) -> Self:
         """A copy that shares the lower layers. An adapter for another model changes nothing."""
@@ -101,9 +101,10 @@ class Encoder(WordEncoder):
         """Built once, or at each start where the folder is read-only."""
         path = self._folder / f"layers-{cache.key(self.fingerprint, layers, cache.VERSION)}.onnx"
         graph = None if path.is_file() else self.model.graph(layers, adapter)
-        with suppress(OSError):
+        partial = path.with_name(f"{uuid4().hex}.part")
+        with suppress(OSError), ExitStack() as cleanup:
+            cleanup.callback(partial.unlink, missing_ok=True)  # the disk may fill
             if graph:
-                partial = path.with_name(f"{uuid4().hex}.part")
                 partial.write_bytes(graph)
                 partial.replace(path)
             cache.prune(path, "layers-*.onnx", _KEPT_GRAPHS)

@@ -1,5 +1,7 @@
 """The default method: three kinds of recall, and a logistic model to rerank and decide."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from core.encoders import Floats
@@ -8,12 +10,14 @@ from core.matching.features import CANDIDATES, FEATURES, NOT_FOR_MARGIN
 from core.matching.index import Index
 from core.matching.ranking import Ranking
 from core.matching.scorer import Scorer
+from core.matching.wording import rarity
 from core.text.parts import Words, is_question
 
 _WORD_FOR_WORD = 0.95  # the least confidence in the entries that have the text as a phrasing
 _NEAR_TIE = 0.5  # of the best entry's confidence. With a second entry so close, the sender picks
-# In words. In a longer story, a "not" is seldom part of what is asked.
+# In words. In a longer story, a "not" is seldom part of what is asked, unless a rare word follows.
 _PLAIN_QUESTION, _PLAIN_STATEMENT = 10, 7
+_RARE = 0.99
 
 
 class HybridRanker:
@@ -65,5 +69,9 @@ class HybridRanker:
             _PLAIN_QUESTION if is_question(words, language) else _PLAIN_STATEMENT
         )
         is_tag = words[-1] in language.negations and language.question_word_first  # "..., or not?"
-        is_opposite = is_plain and features["negation"] and not is_tag
+        negates_rare_word = any(
+            first in language.negations and rarity(second, language) > _RARE
+            for first, second in pairwise(words)
+        )
+        is_opposite = features["negation"] and (is_plain or negates_rare_word) and not is_tag
         return bool(is_opposite or features["other_term"] or features["not_for"] > NOT_FOR_MARGIN)

@@ -86,7 +86,11 @@ def encoders_for(
     glossary = starter.glossary(language.code, language.english)
     if not (encoder and (language.code == ENGLISH or (glossary and glossary.is_general))):
         return ()
-    adapted = encoder.adapted(starter.ADAPTER) if starter.is_most_of(knowledge.entries) else encoder
+    adapted = (
+        encoder.adapted(starter.ADAPTER)
+        if starter.is_mostly_starter(knowledge.entries)
+        else encoder
+    )
     return (adapted,) if adapted.is_adapted else encoder.with_extra
 
 

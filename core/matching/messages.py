@@ -93,6 +93,11 @@ class MessageRanker:
         relevant, others = list[Ranking](), list[Ranking]()
         for words, kept, is_guess in follow_up.completions:
             ranking = rank(words)
+            if may_stand_alone and kept and not mentions(ranking.best, kept[0]):
+                # "What if I miss a day?" has an entry for each drug, and the text names none.
+                for entry in ranking.confidences:
+                    if all(mentions(entry, word) for word in (*kept, *follow_up.own)):
+                        return merged(Ranking({entry: alone.confidence}), alone)
             # The added words alone can make an entry look right, whatever the text says.
             has_own = [mentions(ranking.best, word) for word in follow_up.own] or [True]
             if may_stand_alone and sum(has_own) < own_alone:

@@ -22,6 +22,7 @@ PROFILES = ("no encoder", "encoder", "adapted encoder", "gloss")
 NO_ENCODER, ENCODER, ADAPTED, GLOSS = PROFILES
 LEAD = ("score", "log_share", "log_odds")
 CONFIDENCE_INPUTS = (*FEATURES, *LEAD, "bias")
+PHRASINGS, FEW = list(FEATURES).index("phrasings"), 0.75  # that feature is 0.75 at about ten
 _RIVALS = 4  # only these share with the best, so that asking for more entries changes nothing
 
 
@@ -46,22 +47,25 @@ class Scorer:
     order: Floats  # for each of FEATURES
     confidence: Floats  # for each of CONFIDENCE_INPUTS
     thresholds: Thresholds
+    # For an entry with few phrasings. The starter's own entries have many, and added ones do not.
+    confidence_if_few: Floats | None = None
 
     @classmethod
     def shipped(cls, profile: str) -> Self:
         saved = json.loads(WEIGHTS.read_text(encoding="utf-8"))[profile]
-        return cls(
-            np.array([saved["order"][name] for name in FEATURES], np.float32),
-            np.array([saved["confidence"][name] for name in CONFIDENCE_INPUTS], np.float32),
-            Thresholds(**saved["thresholds"]),
-        )
+        thresholds = Thresholds(**saved.pop("thresholds"))
+        weights = {part: np.array([*named.values()], np.float32) for part, named in saved.items()}
+        return cls(thresholds=thresholds, **weights)
 
     def score(self, features: Floats) -> tuple[NDArray[np.intp], list[float]]:
         """The columns, best first, and the probability of each."""
         scores = self.order @ features
         order = (-scores).argsort(kind="stable")
         ordered: list[float] = scores[order].tolist()
-        odds = float(self.confidence @ [*features[:, order[0]].tolist(), *lead(ordered), 1])
+        best, weights = features[:, order[0]].tolist(), self.confidence
+        if self.confidence_if_few is not None and best[PHRASINGS] < FEW:
+            weights = self.confidence_if_few
+        odds = float(weights @ [*best, *lead(ordered), 1])
         return order, [exp(score - ordered[0]) / (1 + exp(-odds)) for score in ordered]
 
     def reasons(self, features: Floats, column: int) -> dict[str, float]:

@@ -27,7 +27,7 @@ def starter_entries() -> tuple[Entry, ...]:
     return tuple(map(combined, texts.values()))
 
 
-def is_most_of(entries: Iterable[Entry]) -> bool:
+def is_mostly_starter(entries: Iterable[Entry]) -> bool:
     """Whether at least half of these entries' phrasings are the starter's."""
     own = {text for entry in starter_entries() for text in entry.phrasings}
     found = [text in own for entry in entries for text in entry.phrasings]

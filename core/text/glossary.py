@@ -87,7 +87,7 @@ class Glossary:
         return ()
 
     def _analyse(self, word: str) -> _Word:
-        """By the longest wildcard, or by a stem as long or longer that has only known affixes."""
+        """The longest match wins, and a stem wins a tie. A stem may have only known affixes."""
         if len(word) > _MAX_LETTERS:
             return _Word((word,))
         fitting = (w for w in self._wildcards if w.strip("*") in word and fnmatchcase(word, w))

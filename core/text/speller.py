@@ -124,7 +124,7 @@ class Speller:
         return costs | respelt | self._split_costs(token)
 
     def _sound_alike_costs(self, token: str) -> dict[Phrase, float]:
-        """The FAQ's words that sound like it. A real word gives way only to its context."""
+        """The FAQ's words that sound like it. They win only if they fit their neighbours better."""
         sounds = typed_sounds(token)
         if token in self._language.negations or len(by_ear(token)) < MIN_SOUNDS:
             return {}

@@ -13,6 +13,7 @@ from core.text.detection import LanguageDetector
 from core.text.language import load_language
 from core.text.lexicon import Lexicon
 from core.text.normalizer import Normalizer
+from core.text.samples import relatives
 from core.text.tokens import ParsedText, tokens
 from core.urgent import sources
 from core.urgent.words import STOP, with_stops
@@ -24,6 +25,7 @@ class Respeller:
     def __init__(self, cache_dir: Path) -> None:
         self.english = load_language(ENGLISH, cache_dir)
         self._detector = LanguageDetector(starter.language_profiles(cache_dir), sources.LANGUAGES)
+        self._relatives = relatives()
         examples = cache.data_version("languages/en/emergencies/*.txt")
         path = cache_dir / f"urgent-words-{cache.key(examples, self.english.fingerprint)}.npz"
         self._normalizer = Normalizer(
@@ -32,9 +34,10 @@ class Respeller:
         cache.prune(path, "urgent-words-*.npz", 2)
 
     def language(self, text: ParsedText, hint: str = ENGLISH) -> str:
-        """One that has examples of emergencies, or UNKNOWN. It leaves the `hint` readily."""
+        """One that has examples of emergencies, or UNKNOWN. The `hint` counts only a little."""
         usual = hint if hint in sources.LANGUAGES else ENGLISH
         code = self._detector.detect(text, usual, is_first=True)
+        code = self._relatives.get(code, code)  # Xhosa shares most of Zulu's words for danger
         return code if code in sources.LANGUAGES else UNKNOWN
 
     def respelt(self, text: ParsedText) -> list[str]:

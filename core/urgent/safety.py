@@ -42,7 +42,7 @@ def _own(category: Category, situation: str, suffix: str) -> dict[str, str]:
 
 @cache
 def _language_of(wording: str) -> str:
-    """The one whose examples have the most of its words. The console has no model to ask."""
+    """A guess by counting known words, so that it works without the classifier's models."""
     words = set(spelt_words(wording))
     return max(LANGUAGES, key=lambda code: len(words.intersection(WordLists(code).sample())))
 

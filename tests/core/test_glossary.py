@@ -56,6 +56,7 @@ def engine(index, encoder):
         ("kifua kikuu kinaeneaje", "how tb spread"),
         ("nitapata prep wapi", "where i get prep"),
         ("siku 28 zzz", "days 28"),
+        ("najisikia", "i feel"),  # a stem wins over a wildcard that is no longer
     ],
 )
 def test_stems_terms_negation_and_questions_are_kept(glossary, swahili, english):

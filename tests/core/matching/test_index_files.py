@@ -92,7 +92,7 @@ def test_a_first_start_on_the_starter_builds_no_index(reopen, tmp_path):
     entries = starter_entries()
     engine, steps = reopen(Knowledge(entries, default_lexicon(entries)))
     assert steps == [], "run training.starter_index"
-    assert not list(tmp_path.glob("faq-*"))
+    assert [file.name for file in tmp_path.glob("*.npz") if "words-" not in file.name[:6]] == []
     assert engine.ask("hw d u know sgns of aids").matches[0].entry.id == "hiv-signs-of-aids"
 
 

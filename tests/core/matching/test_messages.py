@@ -1,8 +1,11 @@
 """Texts as people send them, against the starter FAQ."""
 
+from dataclasses import replace
+
 import pytest
 
 from core.encoders import Encoder
+from core.faq.entry import Entry
 
 
 def outcome(engine, text, previous=None):
@@ -97,6 +100,41 @@ def test_a_follow_up_leans_on_the_last_answer_only_where_it_points_back(
     starter, previous, text, entry
 ):
     assert outcome(starter, text, previous) == ("answer", entry)
+
+
+@pytest.mark.parametrize(
+    ("previous", "entry"), [("prep-where", "prep-missed"), ("tb-treatment", "tb-missed")]
+)
+def test_a_follow_up_that_fits_each_drug_leads_with_the_last_one(starter, previous, entry):
+    assert outcome(starter, "what if i miss a day", previous)[1] == entry
+
+
+def test_a_pronoun_stays_with_the_texts_own_subject(starter):
+    assert (
+        "pep" not in outcome(starter, "do newborns fall ill when they are small", "what-is-pep")[1]
+    )
+
+
+def test_a_denied_condition_does_not_get_the_answer_for_that_condition(starter):
+    assert (
+        outcome(starter, "my viral load is not undetectable so can i infect my wife")[0] == "menu"
+    )
+
+
+def test_stopping_treatment_when_well_finds_its_entry_however_it_is_spelt(starter):
+    for better in ("better", "beta"):
+        decision, entry = outcome(starter, f"can i stop arvs when i feel {better}")
+        assert (decision != "none", entry) == (True, "adherence")
+
+
+def test_entries_that_are_added_to_the_starter_are_answered(opened, starter):
+    added = (
+        Entry("wifi", "Is there wifi at the clinic?", "Yes. Ask the desk for the password."),
+        Entry("taxi", "Which taxi goes to the clinic?", "Take any taxi from the main rank."),
+    )
+    engine = opened(replace(starter.knowledge, entries=(*starter.knowledge.entries, *added)))
+    assert outcome(engine, "do you have wifi") == ("answer", "wifi")
+    assert outcome(engine, "what taxi do i take to reach you") == ("answer", "taxi")
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,8 @@ def broken(*_):
         ("suicide", "self-harm"),
         ("rape", "abuse"),
         ("seizure", "medical"),
+        ("i jst want to dai", "self-harm"),
+        ("my eyes turned yellow on these tb pills", "medical"),
         ("could i be suicidal without knowing it", "self-harm"),
         ("auntie cannot lift one arm and her speech is muddled", "medical"),
         ("hot porridge spilled over the toddler and she is blistering", "medical"),
@@ -128,6 +130,8 @@ def test_who_someone_is_and_sleeps_with_changes_nothing(assess, who, whom):
         ("tn", "ngwanake o idibetse ga a tsoge", "medical"),
         ("zu", "ikhondomu yethu idabuke izolo", "exposure"),
         ("zu", "ngikhathele ngifuna ukuzibulala", "self-harm"),
+        ("zu", "ndifuna ukufa", "self-harm"),  # in Xhosa, its near relative
+        ("zu", "umntwana wam akaphefumli", "medical"),
         ("fr", "mon père est tombé et ne se réveille plus", "medical"),
         ("fr", "mon copain m'a frappée et menace de revenir", "abuse"),
         ("pt", "minha filha engoliu remedios e esta muito mole", "medical"),
