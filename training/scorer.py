@@ -142,10 +142,11 @@ def fit_starter_scorer(gathered, general_order):
 
 
 def fit_gloss_scorer(gathered, general_order):
-    """With so few texts, three features that overlap would get weights of the wrong sign."""
+    """With so few texts, features that overlap would get weights of the wrong sign."""
     examples = joined(gathered)
     order = mixed_order(examples, general_order)
-    confidence = fit_confidence(examples, order, without=("closest", "network", "words"))
+    overlapping = ("closest", "letters", "network", "words")
+    confidence = fit_confidence(examples, order, overlapping, inverse_penalty=200)
     return Scorer(order, confidence, THRESHOLDS[GLOSS])
 
 

@@ -41,7 +41,7 @@ def broken(*_):
         ("rape", "abuse"),
         ("seizure", "medical"),
         ("i jst want to dai", "self-harm"),
-        ("my eyes turned yellow on these tb pills", "medical"),
+        ("my eyes are yellow since i started tb pills", "medical"),
         ("could i be suicidal without knowing it", "self-harm"),
         ("auntie cannot lift one arm and her speech is muddled", "medical"),
         ("hot porridge spilled over the toddler and she is blistering", "medical"),
