@@ -18,6 +18,7 @@ from core.matching.corpus import digest
 from core.matching.features import FEATURES, features_fingerprint
 from core.matching.scorer import (
     ADAPTED,
+    ADAPTED_GLOSS,
     CONFIDENCE_INPUTS,
     ENCODER,
     FEW,
@@ -41,7 +42,7 @@ AGAINST = ("not_for", "negation")
 # The starter's menus need less, as its adapter gives idle talk almost no confidence.
 THRESHOLDS = {
     NO_ENCODER: Thresholds(0.835, 0.2),
-    ENCODER: Thresholds(0.83, 0.2),
+    ENCODER: Thresholds(0.834, 0.2),
     ADAPTED: Thresholds(0.82, 0.1),
     GLOSS: Thresholds(0.845, 0.2),
 }
@@ -141,10 +142,8 @@ def fit_starter_scorer(gathered, general_order):
     return Scorer(order, fit_confidence(starter, order), THRESHOLDS[ADAPTED], if_few)
 
 
-def fit_gloss_scorer(gathered, general_order):
+def fit_gloss_scorer(examples, order):
     """With so few texts, features that overlap would get weights of the wrong sign."""
-    examples = joined(gathered)
-    order = mixed_order(examples, general_order)
     overlapping = ("closest", "letters", "network", "words")
     confidence = fit_confidence(examples, order, overlapping, inverse_penalty=200)
     return Scorer(order, confidence, THRESHOLDS[GLOSS])
@@ -218,8 +217,11 @@ def main(folder, cache_dir=None):
         gathered = {one.name: gather(one, sets, profile == ADAPTED) for one in sets}
         if profile == ADAPTED:
             scorer = fit_starter_scorer(gathered, scorers[ENCODER].order)
-        elif profile == GLOSS:
-            scorer = fit_gloss_scorer(gathered, scorers[ENCODER].order)
+        elif profile == GLOSS:  # the glossary lacks many words of other subjects, so letters lead
+            scorer = fit_gloss_scorer(joined(gathered), scorers[NO_ENCODER].order)
+        elif profile == ADAPTED_GLOSS:
+            order = mixed_order(joined(gathered), scorers[ENCODER].order)
+            scorer = fit_gloss_scorer(joined(gathered), order)
         else:
             scorer = scorers[profile] = fit_scorer(gathered, profile)
         saved[profile] = {

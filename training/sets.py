@@ -19,7 +19,7 @@ from core.matching.hybrid import HybridRanker
 from core.matching.index import Index
 from core.matching.index_files import Opened, listed_terms
 from core.matching.matcher import Matcher
-from core.matching.scorer import ADAPTED, GLOSS, NO_ENCODER
+from core.matching.scorer import ADAPTED, ADAPTED_GLOSS, GLOSS, NO_ENCODER
 from core.starter import ADAPTER, default_lexicon, starter_entries
 from core.text.language import load_language
 from core.text.lexicon import parse_lexicon
@@ -58,7 +58,7 @@ class FaqSet:
 
     def build(self, profile, cache_dir):
         encoders = () if profile == NO_ENCODER else encoder().with_extra
-        if profile in (ADAPTED, GLOSS):
+        if profile in (ADAPTED, GLOSS, ADAPTED_GLOSS):
             encoders = (encoder().adapted(ADAPTER),)
         key = cache.key([one.fingerprint for one in encoders], self.corpus.rows().texts)
         arrays = cache.load_or_build(
@@ -142,7 +142,7 @@ def load_sets(folder, profile):
     if profile == ADAPTED:  # it has seen the queries of all that is cut from the starter
         others = [public_set(folder / name) for name in FITTED_ON if name != "fire"]
         return [starter_set(), extended(starter_set(), others)]
-    if profile == GLOSS:
+    if profile in (GLOSS, ADAPTED_GLOSS):
         entries = tuple(entry.translation("sw") for entry in starter_entries())
         knowledge = Knowledge(entries, default_lexicon(entries, "sw"), languages=("sw",))
         swahili = FaqSet(STARTER, knowledge, {})

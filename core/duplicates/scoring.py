@@ -61,7 +61,8 @@ def score_pairs(
         return expit(by_paper(taught, asked)).tolist()  # type: ignore[no-any-return]
 
     normalizer = Normalizer.build(texts[:seen], language=english)
-    embedder = encoder or LetterEncoder()
+    # The extra encoder, MiniLM, was trained on pairs of questions, and does better here.
+    embedder = encoder.with_extra[-1] if encoder else LetterEncoder()
     meanings = np.zeros((len(texts), embedder.size), np.float32)
 
     def measure(one: int, other: int) -> list[float]:

@@ -18,8 +18,8 @@ from core.text.language import Language
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 # Each has its own weights.
-PROFILES = ("no encoder", "encoder", "adapted encoder", "gloss")
-NO_ENCODER, ENCODER, ADAPTED, GLOSS = PROFILES
+PROFILES = ("no encoder", "encoder", "adapted encoder", "gloss", "adapted gloss")
+NO_ENCODER, ENCODER, ADAPTED, GLOSS, ADAPTED_GLOSS = PROFILES
 LEAD = ("score", "log_share", "log_odds")
 CONFIDENCE_INPUTS = (*FEATURES, *LEAD, "bias")
 PHRASINGS, FEW = list(FEATURES).index("phrasings"), 0.75  # that feature is 0.75 at about ten
@@ -29,7 +29,8 @@ _RIVALS = 4  # only these share with the best, so that asking for more entries c
 def profile_of(encoders: Sequence[Encoder], language: Language) -> str:
     if not encoders:
         return NO_ENCODER
-    return GLOSS if language.code != ENGLISH else ADAPTED if encoders[0].is_adapted else ENCODER
+    general, adapted = (ENCODER, ADAPTED) if language.code == ENGLISH else (GLOSS, ADAPTED_GLOSS)
+    return adapted if encoders[0].is_adapted else general
 
 
 def lead(ordered_scores: list[float]) -> tuple[float, float, float]:
