@@ -73,8 +73,8 @@ def encoder_folder(named: Path | None = None) -> Path:
 
 
 def needs_download(settings: Settings) -> bool:
-    """Whether no engine can open without one. The extra encoder is not needed for that."""
-    return settings.encoder and not settings.encoder_dir and not _model_in(_downloaded())
+    """The extra encoder counts too, since a start must not wait for any download."""
+    return settings.encoder and not settings.encoder_dir and any(_missing())
 
 
 def _downloaded() -> Path:

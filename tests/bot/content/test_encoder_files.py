@@ -61,7 +61,7 @@ def test_a_failed_download_of_the_extra_encoder_is_named_and_resumed(
     encoder_folder()
     assert re.search(f"{problem}.*less accurate", capsys.readouterr().err)
     assert [file.read_bytes() for file in tmp_path.rglob(FILE)] == [b"right"]
-    assert not needs_download(Settings())
+    assert needs_download(Settings())
     assert (encoder_folder() / "extra" / FILE).read_bytes() == b"extra"
 
 
