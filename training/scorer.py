@@ -21,11 +21,11 @@ from core.matching.scorer import (
     ADAPTED_GLOSS,
     CONFIDENCE_INPUTS,
     ENCODER,
-    FEW,
+    FEW_PHRASINGS,
     GLOSS,
     LEAD,
     NO_ENCODER,
-    PHRASINGS,
+    PHRASINGS_PLACE,
     PROFILES,
     WEIGHTS,
     Scorer,
@@ -136,7 +136,7 @@ def fit_scorer(gathered, profile, without=()):
 def fit_starter_scorer(gathered, general_order):
     starter, extended = gathered.values()
     order = mixed_order(starter, general_order)
-    finds_added = best_entries(extended, order)[0][:, PHRASINGS] < FEW
+    finds_added = best_entries(extended, order)[0][:, PHRASINGS_PLACE] < FEW_PHRASINGS
     added = Examples(*(part[finds_added] for part in extended))
     if_few = fit_confidence(added, order, inverse_penalty=100)
     return Scorer(order, fit_confidence(starter, order), THRESHOLDS[ADAPTED], if_few)

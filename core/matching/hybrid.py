@@ -40,14 +40,15 @@ class HybridRanker:
                     for place, chance in zip(order, chances, strict=True)
                 ]
             confidences |= zip([allowed[place] for place in order], chances, strict=True)
-        best = sorted(confidences, key=lambda entry: -confidences[entry])[:limit]
-        first, second, *_ = [*sorted(confidences.values(), reverse=True), 0.0]
+        ranked = sorted(confidences, key=lambda entry: -confidences[entry])
+        best, tie_from = ranked[:limit], _NEAR_TIE * confidences[ranked[0]]
+        is_near_tie = len(ranked) > 1 and confidences[ranked[1]] > tie_from
         is_twin = not exact and self._may_be_twin(words, features[:, columns[best[0]]])
         return Ranking(
             {entry: confidences[entry] for entry in best},
             {entry: self._scorer.reasons(features, columns[entry]) for entry in best if explain},
             exact,
-            is_held_back=is_twin or not allowed or second > _NEAR_TIE * first,
+            is_held_back=is_twin or not allowed or is_near_tie,
         )
 
     def mentions(self, entry: int, word: str) -> bool:

@@ -89,7 +89,7 @@ class MessageRanker:
             return None  # it is not about anything in the FAQ, so no subject is missing
         is_vague = follow_up.is_whole and alone.confidence < _LIKELY
         may_stand_alone = not follow_up.is_certain and alone.confidence >= _LIKELY
-        own_alone = sum(mentions(alone.best, word) for word in follow_up.own)
+        own_alone = sum(mentions(alone.best, w) for w in follow_up.own) if may_stand_alone else 0
         relevant, others = list[Ranking](), list[Ranking]()
         for words, kept, is_guess in follow_up.completions:
             ranking = rank(words)
@@ -100,7 +100,7 @@ class MessageRanker:
                         return merged(Ranking({entry: alone.confidence}), alone)
             # The added words alone can make an entry look right, whatever the text says.
             has_own = [mentions(ranking.best, word) for word in follow_up.own] or [True]
-            if may_stand_alone and sum(has_own) < own_alone:
+            if sum(has_own) < own_alone:  # the text's own best entry has more of its words
                 continue
             is_complete = any(has_own) and all(mentions(ranking.best, word) for word in kept)
             if is_guess or is_vague or not is_complete:

@@ -1,7 +1,7 @@
 """The final logistic model: from features to the probability that an entry answers the text."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import exp, log
 from pathlib import Path
@@ -22,7 +22,8 @@ PROFILES = ("no encoder", "encoder", "adapted encoder", "gloss", "adapted gloss"
 NO_ENCODER, ENCODER, ADAPTED, GLOSS, ADAPTED_GLOSS = PROFILES
 LEAD = ("score", "log_share", "log_odds")
 CONFIDENCE_INPUTS = (*FEATURES, *LEAD, "bias")
-PHRASINGS, FEW = list(FEATURES).index("phrasings"), 0.75  # that feature is 0.75 at about ten
+PHRASINGS_PLACE = list(FEATURES).index("phrasings")
+FEW_PHRASINGS = 0.75  # that feature's value at about ten phrasings
 _RIVALS = 4  # only these share with the best, so that asking for more entries changes nothing
 
 
@@ -54,9 +55,17 @@ class Scorer:
     @classmethod
     def shipped(cls, profile: str) -> Self:
         saved = json.loads(WEIGHTS.read_text(encoding="utf-8"))[profile]
-        thresholds = Thresholds(**saved.pop("thresholds"))
-        weights = {part: np.array([*named.values()], np.float32) for part, named in saved.items()}
-        return cls(thresholds=thresholds, **weights)
+
+        def weights(part: str, names: Iterable[str]) -> Floats:
+            return np.array([saved[part][name] for name in names], np.float32)
+
+        has_few = "confidence_if_few" in saved
+        return cls(
+            weights("order", FEATURES),
+            weights("confidence", CONFIDENCE_INPUTS),
+            Thresholds(**saved["thresholds"]),
+            weights("confidence_if_few", CONFIDENCE_INPUTS) if has_few else None,
+        )
 
     def score(self, features: Floats) -> tuple[NDArray[np.intp], list[float]]:
         """The columns, best first, and the probability of each."""
@@ -64,7 +73,7 @@ class Scorer:
         order = (-scores).argsort(kind="stable")
         ordered: list[float] = scores[order].tolist()
         best, weights = features[:, order[0]].tolist(), self.confidence
-        if self.confidence_if_few is not None and best[PHRASINGS] < FEW:
+        if self.confidence_if_few is not None and best[PHRASINGS_PLACE] < FEW_PHRASINGS:
             weights = self.confidence_if_few
         odds = float(weights @ [*best, *lead(ordered), 1])
         return order, [exp(score - ordered[0]) / (1 + exp(-odds)) for score in ordered]
