@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 from core import cache
 from core.encoders import Floats, WordEncoder
 from core.urgent import classifier, features
-from core.urgent.classifier import ANY, LABELS, Vocabulary, centred, evidence, pooled
+from core.urgent.classifier import ANY, LABELS, Vocabulary, centred_encoding, evidence, pooled
 from core.urgent.respelling import Respeller
 from core.urgent.sources import LANGUAGES, SUBJECTS
 from core.urgent.words import without_stops
@@ -58,7 +58,7 @@ def fit(rows: Sequence[Row], encoder: WordEncoder) -> cache.Arrays:
 
     # A text with no word in its glossary is read as "a".
     english = (without_stops(row.english) or ["a"] for row in rows)
-    vectors = np.array([pooled(centred(words, encoder)) for words in english])
+    vectors = np.array([pooled(centred_encoding(words, encoder)) for words in english])
     network, unseen[:, 1] = _network(vectors, truth[:, :_JUDGED], fold)
     situations = np.array(_situations(vectors[:, : encoder.size], truth)).T
     network["output_biases"] = np.concatenate([network["output_biases"], situations[-1]])
@@ -83,7 +83,7 @@ def fit(rows: Sequence[Row], encoder: WordEncoder) -> cache.Arrays:
         "situations": situations[:-1].astype(np.float16),
         **cache.nested("calibration", calibration),
         "everyday_words": cache.pack(sorted(everyday)),
-        "probe": centred(classifier.PROBE, encoder).whole,
+        "probe": centred_encoding(classifier.PROBE, encoder).whole,
     }
 
 

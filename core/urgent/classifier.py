@@ -51,7 +51,7 @@ class Vocabulary:
         return tuple(map(self._numbers.get, features.of_word(word)))
 
 
-def centred(words: Sequence[str], encoder: WordEncoder) -> Encoding:
+def centred_encoding(words: Sequence[str], encoder: WordEncoder) -> Encoding:
     kept, vectors, whole = encoder.encode(words)
     return Encoding(kept, encoder.centred(vectors), encoder.centred(whole))
 
@@ -83,7 +83,7 @@ class Classifier:
 
     def understands(self, encoder: WordEncoder) -> bool:
         """Whether this is the encoder that the model was fitted with, or a close copy."""
-        vector, probe = centred(PROBE, encoder).whole, self._arrays["probe"]
+        vector, probe = centred_encoding(PROBE, encoder).whole, self._arrays["probe"]
         return vector.shape == probe.shape and float(vector @ probe) > 0.9
 
     def wording(self, words: Sequence[str]) -> Floats:

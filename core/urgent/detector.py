@@ -91,8 +91,7 @@ class UrgentDetector:
 
     def _assess(self, text: ParsedText, typed: list[str], hint: str, models: _Models) -> Assessment:
         judge, examples, forms = models
-        language = judge.respeller.language(text, hint)
-        words = judge.respeller.respelt(text) if language == "en" else typed
+        language, words = judge.respeller.standardised(text, hint)
         spellings = [typed] if words == typed else [typed, words]
         if (listed := examples.listed(*spellings)) == set():
             return Assessment()

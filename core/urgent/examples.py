@@ -10,7 +10,7 @@ from core import cache
 from core.encoders import Floats
 from core.text.tokens import parse
 from core.urgent.categories import Rulebook
-from core.urgent.classifier import centred
+from core.urgent.classifier import centred_encoding
 from core.urgent.forms import WordForms
 from core.urgent.passages import Detection, PassageJudge, passages
 from core.urgent.words import ENGLISH, STOP, unmasked, with_stops, without_stops
@@ -86,9 +86,9 @@ class Examples:
 
     def _spellings(self, text: str) -> list[list[str]]:
         """As typed, and then respelt if it is English."""
-        parsed, respeller = unmasked(parse(text)), self._judge.respeller
-        typed = with_stops(parsed.sentences)
-        return [typed, respeller.respelt(parsed)] if respeller.language(parsed) == "en" else [typed]
+        parsed = unmasked(parse(text))
+        language, words = self._judge.respeller.standardised(parsed)
+        return [with_stops(parsed.sentences), words] if language == "en" else [words]
 
     def _encoded(self, texts: list[list[str]], cache_dir: Path) -> Floats:
         if not (encoder := self._judge.encoder) or not texts:
@@ -97,7 +97,7 @@ class Examples:
         path = cache_dir / f"urgent-examples-{cache.key(encoder.fingerprint, lines)}.npz"
         arrays = cache.load_or_build(
             path,
-            lambda: {"vectors": np.array([centred(w, encoder).whole for w in lines])},
+            lambda: {"vectors": np.array([centred_encoding(w, encoder).whole for w in lines])},
         )
         cache.prune(path, "urgent-examples-*.npz", _KEPT_FILES)
         return arrays["vectors"]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from core.encoders import Encoding, Floats, WordEncoder
 from core.languages import UNKNOWN
-from core.urgent.classifier import LABELS, centred, shipped_classifier
+from core.urgent.classifier import LABELS, centred_encoding, shipped_classifier
 from core.urgent.respelling import Respeller
 from core.urgent.sources import SUBJECTS
 from core.urgent.words import STOP, without_stops
@@ -20,7 +20,7 @@ def _log_odds(probability: float) -> float:
 
 
 # Probabilities are for a text that is as likely urgent as not, like the examples.
-_ALARM = _log_odds(0.58)
+_ALARM = 0.58
 # In real English texts, worried questions on sex and symptoms are far more common than emergencies.
 _ENGLISH_ALARMS = {"self-harm": 0.58, "abuse": 0.68, "exposure": 0.68, "medical": 0.77}
 _POSSIBLE = _log_odds(0.36)
@@ -65,7 +65,7 @@ class PassageJudge:
     def encoding(self, words: list[str]) -> Encoding | None:
         try:
             plain = without_stops(words)
-            return centred(plain, self.encoder) if self.encoder and plain else None
+            return centred_encoding(plain, self.encoder) if self.encoder and plain else None
         except Exception as error:  # the wording still decides. The message might quote the text.
             _log.error("The encoder failed in the check for emergencies: %s", type(error).__name__)
             return None
@@ -93,13 +93,18 @@ class PassageJudge:
                 lead = float(scores[0]) - margin
             if lead > _POSSIBLE:
                 subjects = _subjects(scores, margin)
-                in_english = _log_odds(min(_ENGLISH_ALARMS[subject] for subject in subjects))
-                bar = in_english if language == "en" and len(words) > 1 else _ALARM
-                findings += [Detection(subject, lead > bar, span) for subject in subjects]
+                is_sure = lead > _alarm_threshold(subjects, len(words), language)
+                findings += [Detection(subject, is_sure, span) for subject in subjects]
             if lead > _POSSIBLE or is_whole:
                 situations += [(s - max(0, margin), n) for s, n in zip(scores, LABELS, strict=True)]
         likely = (n for s, n in sorted(situations, reverse=True) if "." in n and s > _SITUATION)
         return Judgement(findings, list(likely))
+
+
+def _alarm_threshold(subjects: list[str], length: int, language: str) -> float:
+    """A lone word has its own margin. With a higher threshold too, "seizure" would raise no alarm."""
+    is_english_phrase = language == "en" and length > 1
+    return _log_odds(min(_ENGLISH_ALARMS[s] for s in subjects) if is_english_phrase else _ALARM)
 
 
 def _margin(span: Span, length: int, language: str) -> float:

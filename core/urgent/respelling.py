@@ -14,7 +14,7 @@ from core.text.language import load_language
 from core.text.lexicon import Lexicon
 from core.text.normalizer import Normalizer
 from core.text.samples import relatives
-from core.text.tokens import ParsedText, tokens
+from core.text.tokens import ParsedText, parse, tokens
 from core.urgent import sources
 from core.urgent.words import STOP, with_stops
 
@@ -33,7 +33,17 @@ class Respeller:
         )
         cache.prune(path, "urgent-words-*.npz", 2)
 
-    def language(self, text: ParsedText, hint: str = ENGLISH) -> str:
+    def standardised(self, text: ParsedText, hint: str = ENGLISH) -> tuple[str, list[str]]:
+        """The text's language, and its words, which are respelt if that is English."""
+        language = self._language(text, hint)
+        if {language, hint} & {ENGLISH, UNKNOWN}:
+            words = self.respelt(text)
+            # English that is spelt by ear can look like another language until it is respelt.
+            if language == ENGLISH or self._language(parse(" ".join(words)), language) == ENGLISH:
+                return ENGLISH, words
+        return language, with_stops(text.sentences)
+
+    def _language(self, text: ParsedText, hint: str) -> str:
         """One that has examples of emergencies, or UNKNOWN. The `hint` counts only a little."""
         usual = hint if hint in sources.LANGUAGES else ENGLISH
         code = self._detector.detect(text, usual, is_first=True)
@@ -49,8 +59,8 @@ class Respeller:
         return glossary.in_english(words) if glossary else words
 
     def with_english(self, words: list[str], language: str) -> list[str]:
-        english = self.in_english(words, language)
-        return words if english is words else [*words, STOP, *english]
+        glossary = starter.glossary(language, self.english)
+        return [*words, STOP, *glossary.in_english(words)] if glossary else words
 
     def _build(self) -> cache.Arrays:
         texts = [tokens(example.text) for example in sources.examples("en")]

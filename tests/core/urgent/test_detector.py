@@ -63,6 +63,19 @@ def test_an_emergency_is_found_however_it_is_put(assess, text, category):
 
 
 @pytest.mark.parametrize(
+    ("text", "guess", "language"),
+    [
+        ("ai du not wont tu liv", "en", "en"),
+        ("ai wan tu kil maiself", "und", "en"),
+        ("bora nife tu", "und", "sw"),
+    ],
+)
+def test_english_that_is_spelt_by_ear_is_told_from_other_languages(assess, text, guess, language):
+    safety = assess(text, guess).safety[0]
+    assert (safety.category, safety.language) == ("self-harm", language)
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "could this virus kill me one day",
