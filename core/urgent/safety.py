@@ -5,8 +5,10 @@ from functools import cache
 from core.text.tokens import spelt_words
 from core.text.wordlists import WordLists
 from core.urgent.categories import REPLY_KEYS, Category
-from core.urgent.sources import LANGUAGES, shipped_wording, was_shipped
+from core.urgent.sources import shipped_wording, was_shipped
 from core.verdict import SafetyText
+
+_TELLING_WORDS = 3
 
 
 def safety_text(category: Category, situation: str, language: str) -> SafetyText:
@@ -14,11 +16,7 @@ def safety_text(category: Category, situation: str, language: str) -> SafetyText
     own = _own(category, situation, "")
     translated = _own(category, situation, f"_{language}")
     shipped = _shipped(category, situation, language)
-    if (
-        language == "en"
-        or not shipped
-        or (own and _language_of(" ".join(own.values())) == language)
-    ):
+    if language == "en" or not shipped or _is_written_in(language, " ".join(own.values())):
         texts = _shipped(category, situation, "en") | shipped | own | translated
     elif translated:
         texts = shipped | translated
@@ -41,10 +39,13 @@ def _own(category: Category, situation: str, suffix: str) -> dict[str, str]:
 
 
 @cache
-def _language_of(wording: str) -> str:
-    """A guess by counting known words, so that it works without the classifier's models."""
+def _is_written_in(language: str, wording: str) -> bool:
+    """By counting known words, so that it works without any model. In doubt, it is not."""
     words = set(spelt_words(wording))
-    return max(LANGUAGES, key=lambda code: len(words.intersection(WordLists(code).sample())))
+    if len(words) < _TELLING_WORDS:
+        return False
+    own, english = (words.intersection(WordLists(code).sample()) for code in (language, "en"))
+    return 3 * len(own - english) >= len(words)
 
 
 def _is_shipped(category: Category, key: str, text: str) -> bool:

@@ -130,6 +130,14 @@ def test_wording_already_in_the_senders_language_goes_out_alone():
     assert (text.action, text.advice) == ("Nenda hospitali ya wilaya sasa hivi.", "")
 
 
+@pytest.mark.parametrize("language", [code for code in LANGUAGES if code != "en"])
+@pytest.mark.parametrize("action", ["SMS 1190", "Go to Mochudi or Kanye hospital, ward A."])
+def test_wording_that_shares_a_word_with_a_language_does_not_replace_its_text(language, action):
+    text = text_for(f"[category.medical]\naction = '{action}'", "medical", "", language)
+    assert text.action == text_for("", "medical", "", language).action
+    assert action in text.advice
+
+
 @pytest.mark.parametrize("language", ["en", "sw", "lg"])
 def test_one_situations_text_is_changed_alone(language):
     before = editing.safety_texts("", language)
