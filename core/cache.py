@@ -13,7 +13,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from core.errors import SetupError
+from core.errors import NotIndexed, SetupError
 
 VERSION = 2  # raise it with any change of code that alters what a cached file would hold
 SHIPPED = Path(__file__).with_name("starter") / "index"  # made by training.starter_index
@@ -58,15 +58,15 @@ def load(path: Path, prefix: str = "") -> Arrays | None:
         return None
 
 
-def find(path: Path) -> Arrays | None:
-    """The cached file, or the shipped one of that name."""
-    return load(path) or load(SHIPPED / path.name)
+def load_or_build(path: Path, build: Callable[[], Arrays], *, may_build: bool = True) -> Arrays:
+    """The cached file, or the shipped one of that name, or else a new one.
 
-
-def load_or_build(path: Path, build: Callable[[], Arrays]) -> Arrays:
-    """Of several processes that want the same file, one builds it and the others wait."""
-    if (arrays := find(path)) is not None:
+    Of several processes that want the same file, one builds it and the others wait.
+    """
+    if arrays := load(path) or load(SHIPPED / path.name):
         return arrays
+    if not may_build:
+        raise NotIndexed
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):

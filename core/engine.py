@@ -55,7 +55,7 @@ class Engine:
         """Unless it `may_build`, a missing index raises NotIndexed."""
         if not knowledge.entries:
             raise InputError("The FAQ has no entries. It needs at least one.")
-        served = FaqLanguages.open(knowledge, cache_dir)
+        served = FaqLanguages.open(knowledge, cache_dir, may_build=may_build)
         tell = progress or (lambda step: None)
         matchers = {
             code: Matcher.open(

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -46,14 +47,15 @@ class FaqLanguages:
         self._knowledge = replace(knowledge, entries=entries, languages=self.codes)
 
     @classmethod
-    def open(cls, knowledge: Knowledge, cache_dir: Path) -> Self:
+    def open(cls, knowledge: Knowledge, cache_dir: Path, *, may_build: bool = True) -> Self:
         knowledge = _switched_on(knowledge)
         shipped = language_profiles(cache_dir)
         version = cache.data_version(*_DATA), len(shipped["keys"])
         named = [entry.language for entry in knowledge.entries]
         key = cache.key(version, knowledge.languages, named, _texts(knowledge.entries))
         path = cache_dir / f"languages-{key}.npz"
-        learnt = cache.load_or_build(path, lambda: _learn(knowledge, shipped, cache_dir))
+        learn = partial(_learn, knowledge, shipped, cache_dir)
+        learnt = cache.load_or_build(path, learn, may_build=may_build)
         cache.prune(path, "languages-*.npz", _KEPT_FILES)
         return cls(knowledge, shipped, learnt)
 

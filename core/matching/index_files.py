@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from core import cache, starter
 from core.encoders import Encoder
-from core.errors import NotIndexed
 from core.knowledge import Knowledge
 from core.languages import ENGLISH
 from core.matching.building import Progress, build_index
@@ -65,9 +64,7 @@ def open_index(
             arrays = build_paper_index(corpus.phrasings, language, network=method == "ihafr")
         return arrays | cache.nested("normalizer", corpus.normalizer.arrays)
 
-    arrays = cache.load_or_build(path, built) if may_build else cache.find(path)
-    if arrays is None:
-        raise NotIndexed
+    arrays = cache.load_or_build(path, built, may_build=may_build)
     cache.prune(path, f"{prefix}-*.npz", _KEPT_FILES)
 
     terms = listed_terms(lexicon, language)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from core import cache
+from core.engine import Engine
 from core.errors import NotIndexed
 from core.faq.entry import Entry
 from core.knowledge import Knowledge, Thresholds
@@ -33,6 +34,12 @@ def test_an_index_is_built_once_and_holds_no_pickle(reopen, library, tmp_path):
     (file,) = tmp_path.glob("faq-*.npz")
     with np.load(file, allow_pickle=False) as arrays:
         assert all(array.dtype != object for array in arrays.values())
+
+
+def test_what_may_not_be_built_leaves_no_file_of_the_faq(library, tmp_path):
+    with pytest.raises(NotIndexed):
+        Engine.open(library, cache_dir=tmp_path, encoder=None, may_build=False)
+    assert not [*tmp_path.glob("languages-*"), *tmp_path.glob("faq-*")]
 
 
 def test_a_comment_in_the_word_lists_needs_no_new_index(reopen, library):
