@@ -95,9 +95,9 @@ class MessageRanker:
             ranking = rank(words)
             if may_stand_alone and kept and not mentions(ranking.best, kept[0]):
                 # "What if I miss a day?" has an entry for each drug, and the text names none.
-                for entry in ranking.confidences:
-                    if all(mentions(entry, word) for word in (*kept, *follow_up.own)):
-                        return merged(Ranking({entry: alone.confidence}), alone)
+                for entry, chance in ranking.confidences.items():
+                    if chance and all(mentions(entry, word) for word in (*kept, *follow_up.own)):
+                        return _tied(entry, alone)
             # The added words alone can make an entry look right, whatever the text says.
             has_own = [mentions(ranking.best, word) for word in follow_up.own] or [True]
             if sum(has_own) < own_alone:  # the text's own best entry has more of its words
@@ -145,6 +145,13 @@ def _settled(ranking: Ranking, entry: int) -> Ranking:
     sure = min(ranking.confidence * len(ranking.exact), 1.0)
     others = {e: min(chance, 1 - sure) for e, chance in ranking.confidences.items() if e != entry}
     return Ranking({entry: sure, **others}, ranking.reasons, {entry})
+
+
+def _tied(entry: int, ranking: Ranking) -> Ranking:
+    """This entry comes first, and shares the best one's confidence with it."""
+    tied = dict.fromkeys([entry, ranking.best], ranking.confidence / 2)
+    others = {e: chance for e, chance in ranking.confidences.items() if e not in tied}
+    return merged(Ranking(tied | others, ranking.reasons))
 
 
 def _confirmed(whole: Ranking, question: Ranking) -> Ranking:

@@ -55,6 +55,6 @@ def merged(*rankings: Ranking) -> Ranking:
     for chance, entry, ranking in sorted(rows, key=lambda row: -row[0]):
         if entry not in confidences:
             confidences[entry] = chance
-            if ranking.reasons:
+            if entry in ranking.reasons:
                 reasons[entry] = ranking.reasons[entry]
     return Ranking(confidences, reasons, is_held_back=True)

@@ -106,7 +106,9 @@ def test_a_follow_up_leans_on_the_last_answer_only_where_it_points_back(
     ("previous", "entry"), [("prep-where", "prep-missed"), ("tb-treatment", "tb-missed")]
 )
 def test_a_follow_up_that_fits_each_drug_leads_with_the_last_one(starter, previous, entry):
-    assert outcome(starter, "what if i miss a day", previous)[1] == entry
+    verdict = starter.ask("what if i miss a day", previous=f"hiv-{previous}")
+    assert (verdict.decision, verdict.matches[0].entry.id) == ("menu", f"hiv-{entry}")
+    assert sum(match.confidence for match in verdict.matches[:2]) <= 1
 
 
 def test_a_pronoun_stays_with_the_texts_own_subject(starter):
