@@ -49,7 +49,8 @@ _WAYS_OUT = (
     "accurately."
 )
 EXTRA_IS_MISSING = (
-    "The extra sentence encoder is missing, so matching your own FAQ is a little less accurate. "
+    "The extra sentence encoder is missing, so grouping gaps and matching your own FAQ are a "
+    "little less accurate. "
     f"Copy {', '.join(EXTRA.files)} from https://huggingface.co/{EXTRA.repository} into a folder "
     f"named {EXTRA_FOLDER} inside the main encoder's folder."
 )

@@ -60,25 +60,26 @@ def with_counsellor(turn: CurrentTurn) -> Outcome:
 
 def in_crisis(turn: CurrentTurn) -> Outcome:
     """Only a clear, practical question is matched to an entry, and every reply points to help."""
-    crisis, meaning, verdict = turn.session.crisis, turn.interpretation, turn.interpretation.verdict
+    crisis, interpreted = turn.session.crisis, turn.interpretation
+    verdict = interpreted.verdict
     assert crisis
     outcome = None
     if (turn.action or "").startswith("entry:"):
         outcome = answering.respond(turn)
-    elif meaning.command == "person":
+    elif interpreted.command == "person":
         outcome = replace(answering.person(turn), reply=turn.say.referral("person"))
-    elif verdict and meaning.command is None and meaning.is_practical and _is_sure(verdict):
+    elif verdict and interpreted.command is None and interpreted.is_practical and _is_sure(verdict):
         outcome = answering.question(turn, verdict)
     if outcome and outcome.reply and outcome.decision in ("answer", "picked", "person"):
         reply = replace(outcome.reply, related=(), feedback=())
         return replace(outcome, reply=reply.closed_by(turn.say.way_to_help(crisis)))
     reply = turn.say.support(crisis)
-    if meaning.command == "help":
+    if interpreted.command == "help":
         reply = reply.closed_by(turn.say.text("how_to_stop"))
     outcome = turn.outcome("support", reply, options=(), decline="")
     session = replace(outcome.session, crisis=replace(crisis, replies=crisis.replies + 1))
-    if meaning.command == "name" and meaning.language in turn.context.snapshot.texts.served:
-        session = replace(session, language=meaning.language)
+    if interpreted.command == "name" and interpreted.language in turn.context.snapshot.texts.served:
+        session = replace(session, language=interpreted.language)
     return replace(outcome, session=session)
 
 

@@ -33,11 +33,11 @@ class Interpretation:
 
 
 def interpret(
-    message: Message, session: Session, context: Context, *, with_care: bool
+    message: Message, session: Session, context: Context, *, is_attended: bool
 ) -> Interpretation:
-    """`with_care` is for a sender in a crisis or with a counsellor."""
+    """`is_attended` is for a sender in a crisis or with a counsellor."""
     all_texts = context.snapshot.texts
-    keeps_language = with_care or session.language in all_texts.served
+    keeps_language = is_attended or session.language in all_texts.served
     language = all_texts.in_language(session.language if keeps_language else "").language
     if message.kind != "text":
         commands = {"stop": "stop", "start": "start", "call_me": "person"}
@@ -52,9 +52,9 @@ def interpret(
         return Interpretation(language, "reaction")
     # A keyword is made of known words alone, so it cannot tell of an emergency.
     call = call_wish(text, all_texts)
-    if meaning := _keyword(text, session, understood):
-        command = "person" if meaning.command == "call" else meaning.command
-        return replace(meaning, command=command, call=call)
+    if interpreted := _keyword(text, session, understood):
+        command = "person" if interpreted.command == "call" else interpreted.command
+        return replace(interpreted, command=command, call=call)
     if not text.strip():
         return Interpretation(language)
     verdict = _verdict(text, session, context, language)
@@ -65,8 +65,10 @@ def interpret(
         written_in = next(worded_in, verdict.language)
         if all_texts.in_language(written_in).language == written_in:
             language = written_in
-    meaning = _with_questions(Interpretation(language, None, verdict, call=call), text, all_texts)
-    request = _request(verdict, session, _understood(all_texts, language), with_care)
+    interpreted = _with_questions(
+        Interpretation(language, None, verdict, call=call), text, all_texts
+    )
+    request = _request(verdict, session, _understood(all_texts, language), is_attended)
     if request is None and call == "asks":
         request = Intent("person", is_whole=False)
     if request is None:
@@ -74,11 +76,14 @@ def interpret(
         is_bare = (
             own_words is not None and len(plain_words(text)) <= _REACTION_WORDS and "?" not in text
         )
-        is_bare = is_bare and not meaning.questions
-        is_calm = not (verdict.urgent or verdict.possibly_urgent or with_care)
-        return Interpretation(usual, "reaction") if is_bare and is_calm else meaning
+        is_bare = is_bare and not interpreted.questions
+        is_calm = not (verdict.urgent or verdict.possibly_urgent or is_attended)
+        return Interpretation(usual, "reaction") if is_bare and is_calm else interpreted
     return replace(
-        meaning, command=request.name, says_more=not request.is_whole, also_stop=request.also_stop
+        interpreted,
+        command=request.name,
+        says_more=not request.is_whole,
+        also_stop=request.also_stop,
     )
 
 
@@ -122,13 +127,13 @@ def _verdict(text: str, session: Session, context: Context, language: str) -> Ve
     return snapshot.engine.ask(text, previous=previous, language=known)
 
 
-def _with_questions(meaning: Interpretation, text: str, texts: Texts) -> Interpretation:
-    assert meaning.verdict
-    lists = texts.in_language(meaning.verdict.language).word_lists
+def _with_questions(interpreted: Interpretation, text: str, texts: Texts) -> Interpretation:
+    assert interpreted.verdict
+    lists = texts.in_language(interpreted.verdict.language).word_lists
     # The normalised text has its spelling mended, and the typed one has its sentences.
     forms = [
         clauses(without_courtesies(parse(form).sentences, lists), lists)
-        for form in (text, meaning.verdict.normalized)
+        for form in (text, interpreted.verdict.normalized)
     ]
     asking = max(([part for part in form if is_question(part, lists)] for form in forms), key=len)
     questions = len(asking) or int("?" in text)
@@ -136,11 +141,11 @@ def _with_questions(meaning: Interpretation, text: str, texts: Texts) -> Interpr
     asks_why = any(question_kind(part, lists) == "why" for part in asking)
     is_practical = questions > 0 and is_brief and not asks_why
     is_story = not questions and any(form[0][0] in lists.subjects for form in forms if form)
-    return replace(meaning, questions=questions, is_practical=is_practical, is_story=is_story)
+    return replace(interpreted, questions=questions, is_practical=is_practical, is_story=is_story)
 
 
 def _request(
-    verdict: Verdict, session: Session, understood: Sequence[Texts], with_care: bool
+    verdict: Verdict, session: Session, understood: Sequence[Texts], is_attended: bool
 ) -> Intent | None:
     if any(one.keywords.is_call_me(verdict.text) for one in understood):
         return Intent("person", is_whole=True)  # what follows is an advertisement
@@ -151,7 +156,7 @@ def _request(
     if intent is None or intent.name in ("stop", "person"):
         return intent
     if intent.name == "go_away":
-        opts_out = intent.is_whole and not (with_care or verdict.urgent)
+        opts_out = intent.is_whole and not (is_attended or verdict.urgent)
         return replace(intent, name="stop") if opts_out else None
     is_about_us = intent.name == "erase" or session.dialog.asked_in
     return intent if intent.is_whole or (is_about_us and verdict.decision != "answer") else None

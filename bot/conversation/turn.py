@@ -20,8 +20,8 @@ class CurrentTurn:
         self.handler = session.handler(now, settings.counsellor_minutes * 60)
         handover = session.handover
         self.expects_person = bool(handover and handover.expects_person(now, context.is_staffed))
-        with_care = self.handler in ("crisis", "counsellor")
-        self.interpretation = interpret(message, session, context, with_care=with_care)
+        is_attended = self.handler in ("crisis", "counsellor")
+        self.interpretation = interpret(message, session, context, is_attended=is_attended)
         self.say = ReplyBuilder(context, message.address.medium, self.interpretation.language)
 
         language, verdict = self.interpretation.language, self.interpretation.verdict

@@ -98,7 +98,7 @@ class Matcher:
             return "none"
         if ranking.is_sure(self.thresholds):
             return "answer"
-        # The threshold keeps menus from idle talk, which is on no topic and names no illness.
+        # A text on the helpline's subject is no idle talk, so half of the threshold is enough.
         is_on_topic = not self._terms.isdisjoint(chain(*asked)) or (
             previous is not None and previous.shares_topic(ranking.best)
         )

@@ -15,8 +15,7 @@ from core.text.samples import relatives
 from core.text.tokens import KEPT_WORDS, ParsedText
 from core.text.wordlists import WordLists
 
-_MAX_CHARACTERS, _MAX_READ = 600, 100
-_MAX_WORDS = 30  # different ones
+_MAX_CHARACTERS, _MAX_WORDS, _MAX_DIFFERENT_WORDS = 600, 100, 30
 _NAME = regex.compile(r"(?<=\p{Ll},? )\p{Lu}\p{Ll}+\b|\b\p{Lu}\p{Ll}?\p{Lu}{2,3}s?\b")
 _STRANGE_LETTER = 4.0
 
@@ -51,7 +50,7 @@ class LanguageDetector:
 
     def detect(self, text: ParsedText, usual: str, *, is_first: bool = False) -> str:
         """`usual` is the sender's language so far; or, for their first text, the default one."""
-        words = text.spelt_words[:_MAX_READ]
+        words = text.spelt_words[:_MAX_WORDS]
         if not words:
             return usual
         # Names and abbreviations belong to no language. But some people give every word a capital.
@@ -66,7 +65,7 @@ class LanguageDetector:
             costs += _TWO_WORDS * ~self._is_served
         if usual in self._places:
             costs[self._places[usual]] = 0.0
-        scores = sum(map(self._evidence, islice(telling, _MAX_WORDS)), -costs)
+        scores = sum(map(self._evidence, islice(telling, _MAX_DIFFERENT_WORDS)), -costs)
         return self._codes[int(np.argmax(scores))]
 
     def _word_evidence(self, word: str) -> NDArray[np.float32]:

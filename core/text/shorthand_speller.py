@@ -10,7 +10,7 @@ from core.text.tokens import KEPT_WORDS, Phrase, unaccented
 
 _VOWEL = re.compile("[aeiou]")
 _DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
-_LISTED_COST = 1.0  # shorthand that costs more is a rare candidate
+_LISTED_COST = 1.0  # shorthand that costs more seldom has that meaning
 _MIN_LETTERS = 4
 _COMMONER = 10
 

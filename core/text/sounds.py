@@ -22,37 +22,32 @@ _SOUNDS = {
 _SOUND = re.compile("|".join(sorted(_SOUNDS, key=len, reverse=True)))
 # English spelling into the sounds of African Englishes, in order: five vowels, "d" for "th", and
 # "r" only before a vowel. "I" is the vowel of "time", and "C" is any consonant.
-_PRONUNCIATION = [
-    (re.compile(spelling.replace("C", "[^aeiouyI]")), sound)
-    for spelling, sound in {
-        **{"^kn": "n", "^wr": "r", "wh": "w", "ph": "f", "ck|q(?!u)": "k", "qu": "kw", "x": "ks"},
-        **{
-            "o(?=ther|ney|nth)": "a",
-            "s?[st]ion": "shon",
-            "ture": "cha",
-            "tch": "ch",
-            "th": "d",
-            "z|c(?=[eiy])": "s",
-        },
-        **{"c(?!h)": "k", "dg|(?<=.)g(?=[ey])": "j", "(?<=..in)g$|(?<=m)b$": "", "eigh": "e"},
-        **{"[ao]ugh|(?<!e)a(?=l[kl])": "o", "ould": "ud", "igh|ig(?=n)|(?<=C)y(?=C)": "I"},
-        **{"ire(?=[sd]?$)": "Ia", "ure(?=[sd]?$)": "ua"},
-        **{"(?<![aeiou])a(?=Ce[sd]?$)": "e", "(?<![aeiou])i(?=Ce[sd]?$)": "I"},
-        **{"(?<=.C)(le|[ae]l)(?=s?$)": "o", "(?<=..C)e(?=d?$)|(?<=..[^aeiousjh])e(?=s$)": ""},
-        **{
-            "(ea|ee)r(?!\\w*[aeiou])": "ia",
-            "(?<=w)or|[eiu]r(?![aeiouyr])|(?<=...)ou?r(?=s?$)": "a",
-        },
-        **{
-            "(?<=[aeou])r(?![aeiouyrI])": "",
-            "ee|ea(?=.)|ie|e?y$": "i",
-            "(?<![aeo])u(?=CC|C$)": "a",
-            "oo|ew": "u",
-            "oa|ow$": "o",
-        },
-        **{"o[uw]": "au", "a[iy]|e[iy]": "e", "I": "ai", r"(.)\1+": r"\1"},
-    }.items()
-]
+_RULES = {
+    **{"^kn": "n", "^wr": "r", "wh": "w", "ph": "f", "ck|q(?!u)": "k", "qu": "kw", "x": "ks"},
+    "o(?=ther|ney|nth)": "a",  # mother
+    **{"s?[st]ion": "shon", "ture": "cha", "tch": "ch", "th": "d"},
+    "z|c(?=[eiy])": "s",  # cell
+    "c(?!h)": "k",  # cure
+    "dg|(?<=.)g(?=[ey])": "j",  # urgent
+    "(?<=..in)g$|(?<=m)b$": "",  # itching, womb
+    "eigh": "e",  # weight
+    "[ao]ugh|(?<!e)a(?=l[kl])": "o",  # daughter, talk
+    "ould": "ud",  # should
+    "igh|ig(?=n)|(?<=C)y(?=C)": "I",  # night, sign, type
+    "ire(?=[sd]?$)": "Ia",  # tired
+    "ure(?=[sd]?$)": "ua",  # cured
+    "(?<![aeiou])a(?=Ce[sd]?$)": "e",  # safe
+    "(?<![aeiou])i(?=Ce[sd]?$)": "I",  # wife
+    "(?<=.C)(le|[ae]l)(?=s?$)": "o",  # needle
+    "(?<=..C)e(?=d?$)|(?<=..[^aeiousjh])e(?=s$)": "",  # nurse, takes
+    r"(ea|ee)r(?!\w*[aeiou])": "ia",  # year
+    "(?<=w)or|[eiu]r(?![aeiouyr])|(?<=...)ou?r(?=s?$)": "a",  # work, birth, doctor
+    "(?<=[aeou])r(?![aeiouyrI])": "",  # start
+    "ee|ea(?=.)|ie|e?y$": "i",  # feel, treat, baby
+    "(?<![aeo])u(?=CC|C$)": "a",  # drug
+    **{"oo|ew": "u", "oa|ow$": "o", "o[uw]": "au", "a[iy]|e[iy]": "e", "I": "ai", r"(.)\1+": r"\1"},
+}
+_PRONUNCIATION = [(re.compile(rule.replace("C", "[^aeiouyI]")), to) for rule, to in _RULES.items()]
 _TIME_VOWEL = re.compile("a[iy]")
 _UNSOUNDED = re.compile(r"[aeiou]|(?<=.)[hw]")
 _TION = re.compile(r"(?<=\w\w)t[io]?n")

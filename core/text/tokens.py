@@ -56,7 +56,7 @@ parse = lru_cache(maxsize=16)(ParsedText)
 
 
 def tokens(text: str) -> list[str]:
-    return list(parse(text).tokens)
+    return list(ParsedText(text).tokens)
 
 
 def plain_words(text: str) -> list[str]:
@@ -64,7 +64,7 @@ def plain_words(text: str) -> list[str]:
 
 
 def spelt_words(text: str) -> list[str]:
-    return list(parse(text).spelt_words)
+    return list(ParsedText(text).spelt_words)
 
 
 def is_spelt(word: str) -> bool:

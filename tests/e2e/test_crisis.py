@@ -79,10 +79,10 @@ def test_a_crisis_from_the_alarm_to_the_hand_back(request, channel, tmp_path, in
         bo = Counsellor(browser, botsa, "bo", faults)
 
         assert "life" in text("I want to end my life")
-        assert "do not know" not in text("it has been a long week")
+        assert "do not know" not in text("everything is too heavy")
         bo.sees("1 urgent message is waiting")
         wait_until(lambda: bo.page.evaluate("alarms[0]") == "1 urgent message is waiting")
-        bo.sees("Latest: it has been a long week")
+        bo.sees("Latest: everything is too heavy")
 
         bo.page.get_by_role("link", name="I want to end my life").click()
         bo.box.fill("Are you somewhere safe?")

@@ -26,7 +26,7 @@ def words_of(text):
 def test_the_shipped_model_was_fitted_from_the_present_sources(rows, encoder):
     fitted_from = cache.unpack(cache.load(classifier.MODEL)["fingerprint"])
     assert fitted_from == [emergencies.fingerprint(rows, encoder)], (
-        "refit it, as docs/urgent.md says"
+        "refit it, as docs/training.md says"
     )
 
 
