@@ -58,7 +58,7 @@ class FaqSet:
 
     def build(self, profile, cache_dir):
         encoders = () if profile == NO_ENCODER else encoder().with_extra
-        if profile in (ADAPTED, GLOSS, ADAPTED_GLOSS):
+        if profile in (ADAPTED, ADAPTED_GLOSS):
             encoders = (encoder().adapted(ADAPTER),)
         key = cache.key([one.fingerprint for one in encoders], self.corpus.rows().texts)
         arrays = cache.load_or_build(
