@@ -45,7 +45,7 @@ def _is_written_in(language: str, wording: str) -> bool:
     if len(words) < _TELLING_WORDS:
         return False
     own, english = (words.intersection(WordLists(code).sample()) for code in (language, "en"))
-    return 3 * len(own - english) >= len(words)
+    return 3 * len(own) >= len(words) and len(own) > len(english)
 
 
 def _is_shipped(category: Category, key: str, text: str) -> bool:
