@@ -42,8 +42,8 @@ AGAINST = ("not_for", "negation")
 # The starter's menus need less, as its adapter gives idle talk almost no confidence.
 THRESHOLDS = {
     NO_ENCODER: Thresholds(0.835, 0.2),
-    ENCODER: Thresholds(0.834, 0.2),
-    ADAPTED: Thresholds(0.82, 0.1),
+    ENCODER: Thresholds(0.832, 0.2),
+    ADAPTED: Thresholds(0.81, 0.1),
     GLOSS: Thresholds(0.845, 0.2),
 }
 STRANGERS = 60  # other FAQs' queries, and as much small talk, so that each FAQ meets texts off it
@@ -144,7 +144,7 @@ def fit_starter_scorer(gathered, general_order):
 
 def fit_gloss_scorer(examples, order):
     """With so few texts, features that overlap would get weights of the wrong sign."""
-    overlapping = ("closest", "letters", "network", "words")
+    overlapping = ("closest", "letters", "network", "words", "duplicate")
     confidence = fit_confidence(examples, order, overlapping, inverse_penalty=200)
     return Scorer(order, confidence, THRESHOLDS[GLOSS])
 

@@ -50,7 +50,7 @@ class FaqSet:
 
     @property
     def terms(self):
-        return listed_terms(parse_lexicon(self.knowledge.lexicon), self.language)
+        return listed_terms(parse_lexicon(self.knowledge.lexicon))
 
     @cached_property
     def corpus(self):

@@ -67,7 +67,7 @@ def open_index(
     arrays = cache.load_or_build(path, built, may_build=may_build)
     cache.prune(path, f"{prefix}-*.npz", _KEPT_FILES)
 
-    terms = listed_terms(lexicon, language)
+    terms = listed_terms(lexicon)
     unrespelt = replace(lexicon, terms=lexicon.terms | {(term,) for term in terms})
     normalizer = Normalizer(cache.part("normalizer", arrays), unrespelt, language)
     if not is_hybrid:
@@ -91,7 +91,6 @@ def encoders_for(
     return (adapted,) if adapted.is_adapted else encoder.with_extra
 
 
-def listed_terms(lexicon: Lexicon, language: Language) -> frozenset[str]:
-    """The words that must not be taken for one another."""
-    own = frozenset(term[0] for term in lexicon.terms if len(term) == 1)
-    return own | health_names() if language.code == ENGLISH else own
+def listed_terms(lexicon: Lexicon) -> frozenset[str]:
+    """The words that must not be taken for one another. Most languages borrow the English names."""
+    return health_names().union(term[0] for term in lexicon.terms if len(term) == 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +20,7 @@ from core.verdict import Decision, Match, Method, Verdict
 
 _MENU = 3
 _PLAUSIBLE = 0.02  # the least confidence of a menu's second and third lines
+_PLAUSIBLE_FOR_WORD = 0.01  # of the first line, for a bare word that its entry has
 _RELATED = 2
 _MAX_SET_ASIDE = 100  # out-of-scope texts that may outrank every entry
 
@@ -76,7 +77,7 @@ class Matcher:
             decision,
             matches,
             second=second,
-            menu_size=_menu_size(matches, ranked.is_topic) if decision == "menu" else 0,
+            menu_size=self._menu_size(ranked, len(matches)) if decision == "menu" else 0,
         )
 
     def _rank(
@@ -103,7 +104,18 @@ class Matcher:
             previous is not None and previous.shares_topic(ranking.best)
         )
         least = self.thresholds.menu / 2 if is_on_topic else self.thresholds.menu
-        return "menu" if ranking.confidence >= least or ranked.is_topic else "none"
+        if ranking.best in ranked.about_word:
+            least = min(least, _PLAUSIBLE_FOR_WORD)
+        return "menu" if ranking.confidence >= least else "none"
+
+    def _menu_size(self, ranked: RankedMessage, most: int) -> int:
+        """A bare word asks nothing yet, so any entry that has it may be the one that is wanted."""
+        plausible = [
+            confidence >= _PLAUSIBLE or place in ranked.about_word
+            for place, confidence in ranked.ranking.confidences.items()
+            if place < len(self._places)
+        ]
+        return 1 + sum(takewhile(bool, plausible[1 : min(most, _MENU)]))
 
     def _matches(self, ranking: Ranking, limit: int) -> tuple[Match, ...]:
         entries = self.knowledge.entries
@@ -130,8 +142,3 @@ class Matcher:
             self.normalizer.essence(in_language(entry, self._language).question),
             lambda n: bool(topic) and n < len(entries) and entries[n].topic.casefold() == topic,
         )
-
-
-def _menu_size(matches: tuple[Match, ...], is_topic: bool) -> int:
-    """A bare topic asks nothing yet, so any of its entries may be the one that is wanted."""
-    return 1 + sum(is_topic or match.confidence >= _PLAUSIBLE for match in matches[1:_MENU])

@@ -17,7 +17,7 @@ _LIKELY = 0.5
 class RankedMessage(NamedTuple):
     ranking: Ranking
     second: int | None = None  # the entry for another question in the text
-    is_topic: bool = False  # the text is one word, and the best entry is about it
+    about_word: Set[int] = frozenset()  # if the text is one word, the entries that have it
 
 
 class Previous(NamedTuple):
@@ -67,7 +67,8 @@ class MessageRanker:
         if whole.is_exact:
             return RankedMessage(whole)
         if is_bare:
-            return RankedMessage(whole, is_topic=self._ranker.mentions(whole.best, content[0]))
+            having = {e for e in whole.confidences if self._ranker.mentions(e, content[0])}
+            return RankedMessage(whole, about_word=having)
         parts = clauses(sentences, self._language)
         asked = [part for part in parts if len(part) > 1 and is_question(part, self._language)]
         story = [word for part in parts if part not in asked for word in part]
@@ -119,9 +120,8 @@ class MessageRanker:
         stands_alone = follow_up.is_whole and alone.confidence > best.confidence
         if len(sure) == 1 and not stands_alone:
             return next(iter(sure.values()))
-        if alone.is_sure(thresholds) and (
-            alone.best == best.best or (follow_up.is_whole and not sure)
-        ):
+        is_same = alone.best == best.best and best.confidence >= thresholds.menu
+        if alone.is_sure(thresholds) and (is_same or (follow_up.is_whole and not sure)):
             return alone
         if follow_up.is_whole:  # in a menu, what the sender did ask comes first
             capped = {e: min(chance, alone.confidence) for e, chance in best.confidences.items()}

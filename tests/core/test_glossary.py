@@ -90,6 +90,11 @@ def test_what_the_operator_wrote_is_answered(engine, text, entry):
     assert (verdict.decision, verdict.matches[0].entry.id) == ("answer", entry)
 
 
+def test_a_swahili_text_about_another_drug_is_not_answered(engine):
+    assert engine.ask("je hiyo dawa ni pesa ngapi", language="sw").decision == "answer"
+    assert engine.ask("dawa aspirin ni pesa ngapi", language="sw").decision != "answer"
+
+
 def test_an_entry_with_no_english_is_found(engine):
     verdict = engine.ask("je nitarudishiwa pesa za nauli yangu", language="sw")
     assert verdict.matches[0].entry.id == "fare"

@@ -41,6 +41,7 @@ def test_answered_directly(starter, text, entry):
         "is there a cure for arthritis",
         "can i drink alcohol with zyrtec",
         "I have measles. Is there a cure?",
+        "have they made a vaccine against measles",
     ],
 )
 def test_a_question_about_another_disease_or_drug_is_not_answered(starter, text):
@@ -51,6 +52,17 @@ def test_a_question_about_another_disease_or_drug_is_not_answered(starter, text)
 def test_a_bare_topic_gets_a_full_menu(starter, text):
     verdict = starter.ask(text)
     assert (verdict.decision, verdict.menu_size) == ("menu", 3)
+
+
+def test_a_bare_word_is_offered_only_the_entries_that_are_about_it(starter):
+    assert [starter.ask(word).decision for word in ("morning", "yes", "time")] == ["none"] * 3
+    verdict = starter.ask("kiss")
+    assert (verdict.matches[0].entry.id, verdict.menu_size) == ("hiv-kissing", 1)
+
+
+def test_a_pronoun_for_another_disease_does_not_get_the_answer_for_hiv(starter):
+    assert outcome(starter, "is there a vaccine for it") == ("answer", "vaccine")
+    assert outcome(starter, "is there a vaccine for it", "what-is-tb")[0] == "menu"
 
 
 @pytest.mark.parametrize(
