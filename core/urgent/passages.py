@@ -102,7 +102,7 @@ class PassageJudge:
 
 
 def _alarm_threshold(subjects: list[str], length: int, language: str) -> float:
-    """A lone word has its own margin. With a higher threshold too, "seizure" would raise no alarm."""
+    """A lone word has its own margin. With a higher threshold too, "seizure" would be missed."""
     is_english_phrase = language == "en" and length > 1
     return _log_odds(min(_ENGLISH_ALARMS[s] for s in subjects) if is_english_phrase else _ALARM)
 
