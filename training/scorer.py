@@ -43,7 +43,7 @@ AGAINST = ("not_for", "negation")
 THRESHOLDS = {
     NO_ENCODER: Thresholds(0.835, 0.2),
     ENCODER: Thresholds(0.832, 0.2),
-    ADAPTED: Thresholds(0.81, 0.1),
+    ADAPTED: Thresholds(0.82, 0.1),
     GLOSS: Thresholds(0.845, 0.2),
 }
 STRANGERS = 60  # other FAQs' queries, and as much small talk, so that each FAQ meets texts off it
