@@ -84,7 +84,7 @@ def test_ask_is_the_commands_verdict_and_stores_nothing(botsa):
     ("text", "decision", "menu_size"),
     [
         (HOURS.question, "answer", 0),
-        ("clinic", "menu", 3),
+        ("clinic", "menu", 2),
         ("can i not get a mosquito net", "menu", 1),
         (MISS, "none", 0),
     ],

@@ -131,7 +131,7 @@ def test_a_message_that_was_never_in_view_is_not_closed_over(clinic, desk, size)
     bo.shot("opened")
     bo.reply.fill("Take care.")
     for number in range(12):  # more than a phone's screen holds
-        clinic.text(f"there is more that i want to say, part {number}")
+        clinic.text(f"what time does the clinic open on day {number}")
     clinic.text("my name is on the list")
     bo.poll()
     expect(bo.bubble("on the list")).not_to_be_in_viewport()
