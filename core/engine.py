@@ -17,7 +17,7 @@ from core.languages import ENGLISH
 from core.matching.matcher import Matcher
 from core.text.language import load_language
 from core.text.tokens import ParsedText, parse
-from core.urgent import UrgentDetector
+from core.urgent import UrgentDetector, shipped_rulebook
 from core.verdict import MAX_CHARACTERS, Match, Method, Verdict
 
 _log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class Engine:
     ) -> None:
         self.knowledge, self.urgent, self.encoder = knowledge, urgent, encoder
         self.faq_languages, self.matchers = faq_languages, matchers
-        self.languages = faq_languages.codes  # those that are served, the default one first
+        self.languages = faq_languages.codes  # those that are served
         self.matcher = matchers[self.languages[0]]
         self.normalizer, self.ranker = self.matcher.normalizer, self.matcher.ranker
         self.thresholds = self.matcher.thresholds
@@ -59,7 +59,7 @@ class Engine:
         tell = progress or (lambda step: None)
         matchers = {
             code: Matcher.open(
-                served.knowledge(code),
+                knowledge,
                 cache_dir,
                 encoder,
                 method,
@@ -69,7 +69,8 @@ class Engine:
             )
             for code in served.codes
         }
-        urgent = UrgentDetector.open(knowledge.urgent, cache_dir=cache_dir, encoder=encoder)
+        default = knowledge.languages[0]
+        urgent = UrgentDetector(knowledge.urgent or shipped_rulebook(default), cache_dir, encoder)
         return cls(knowledge, served, urgent, matchers, encoder)
 
     def ask(
@@ -111,7 +112,8 @@ class Engine:
         except Exception:
             _log.exception("Language detection failed, so the sender's language is kept")
             code = language or self.languages[0]
-        return replace(self.urgent.screen(text, code), is_served=code in self.matchers)
+        verdict, default = self.urgent.screen(text, code), self.knowledge.languages[0]
+        return replace(verdict, is_served=code in self.matchers, default_language=default)
 
     def similar(self, text: str, limit: int = 5) -> tuple[Match, ...]:
         """The entries that may answer a text in any language. It is not screened."""

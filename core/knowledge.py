@@ -1,28 +1,40 @@
 """Everything that operators edit and that shapes a verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Annotated
 
+from core.content.fields import About, Fault
 from core.faq.entry import Entry
+from core.text.lexicon import Lexicon, WordList
+from core.urgent.categories import Rulebook
 
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    answer: float
-    menu: float
+    answer: Annotated[
+        float, About("Answer when this sure (%)", "Higher: fewer wrong answers, and more menus.")
+    ]
+    menu: Annotated[
+        float,
+        About("Offer a menu when this sure (%)", "Below this, the bot says that it does not know."),
+    ]
+
+    def faults(self) -> Iterator[Fault]:
+        if not 0 <= self.answer <= 1:
+            yield Fault(("answer",), "it must be from 0 to 100%")
+        elif not 0 <= self.menu <= self.answer:
+            yield Fault(("menu",), "it must be from 0 up to the number for an answer")
 
 
 @dataclass(frozen=True, slots=True)
 class Knowledge:
     entries: tuple[Entry, ...]
-    lexicon: str = ""  # word lists for this FAQ, on top of the general ones
-    urgent: str = ""  # the urgent categories; empty means the shipped ones
+    lexicons: Mapping[str, WordList] = field(default_factory=dict)  # by language
+    urgent: Rulebook | None = None  # None means the shipped one
     out_of_scope: tuple[str, ...] = ()  # questions that must get no answer
     thresholds: Thresholds | None = None  # None means the shipped ones
     languages: tuple[str, ...] = ("en",)  # BOTSA_LANGUAGES: the default one first
-    lexicons: Mapping[str, str] = field(default_factory=dict, hash=False)  # of the other languages
 
-    @property
-    def language(self) -> str:
-        """The default language."""
-        return self.languages[0]
+    def lexicon(self, language: str) -> Lexicon:
+        return self.lexicons.get(language, WordList()).compiled()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from core.faq.entry import Entry
+from core.faq.entry import Entry, EntryText
 
 MAX_CHARACTERS = 32_768  # of a text, the start that is read: the most that any channel lets through
 
@@ -50,6 +50,7 @@ class Verdict:
     possibly_urgent: tuple[str, ...] = ()
     safety: tuple[SafetyText, ...] = ()
     language: str = "en"  # of the text; "und" for one that is not known
+    default_language: str = "en"
     is_served: bool = True  # the helpline answers in that language
     is_screened: bool = True  # emergencies are recognised in that language
     menu_size: int = 0  # how many of the matches are plausible enough for a menu
@@ -58,9 +59,9 @@ class Verdict:
     def menu(self) -> tuple[Entry, ...]:
         return tuple(match.entry for match in self.matches[: self.menu_size])
 
-    def worded(self, entry: Entry) -> Entry:
-        """The entry in the text's language, if it has been translated."""
-        return entry.translation(self.language) or entry
+    def worded(self, entry: Entry) -> EntryText:
+        """As the text's sender would get it."""
+        return entry.sent(self.language, self.default_language)[1]
 
     def as_json(self) -> dict[str, Any]:
         matches = [

@@ -61,12 +61,12 @@ def _readable(verdict: Verdict) -> str:
     language = f"Language: {verdict.language}" + ("" if verdict.is_served else ", not served")
     lines = [f"Read as: {verdict.normalized}", language, decision]
     if verdict.decision == "answer":
-        for entry in map(verdict.worded, filter(None, (verdict.matches[0].entry, verdict.second))):
-            lines += ["", entry.question, entry.answer]
+        for text in map(verdict.worded, filter(None, (verdict.matches[0].entry, verdict.second))):
+            lines += ["", text.question, text.answer]
     lines.append("")
     for match in verdict.matches:
-        entry = verdict.worded(match.entry)
-        lines.append(f"{match.confidence:6.1%}  {entry.question}  [{entry.id}]")
+        question = verdict.worded(match.entry).question
+        lines.append(f"{match.confidence:6.1%}  {question}  [{match.entry.id}]")
         lines += _reasons(match)
     return "\n".join([*lines, ""])
 

@@ -61,6 +61,6 @@ def restore(
             "or its content in BOTSA_SECRET_KEY."
         )
     with open_database(settings) as database:
-        backup.restore(database, file, Crypto(key), settings.private_folder(), progress, replace)
-        follow_release(ContentRepository(database, settings.languages))
+        backup.restore(database, file, Crypto(key), settings, progress, replace)
+        follow_release(ContentRepository(database, settings.languages), progress)
     print(f"Restored {file}.")

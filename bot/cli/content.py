@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from bot.cli.faq import AUTHOR, open_library, say
+from bot.cli.faq import AUTHOR, open_library, print_changes, say
 from core.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,12 +20,10 @@ Language = Annotated[str, typer.Option(help="For texts and lexicon: a code such 
 @app.command()
 def show(name: Name, language: Language = "") -> None:
     """Print a document as it is in use. A language that has no texts gets the default ones."""
-    with open_library(only_reads=True) as repository:
-        contents = repository.read()
-    document = _document(contents, name, language)
-    if name == "texts" and not contents.document(document):
-        document = name
-    print(contents.in_full(document, contents.documents.get(document)), end="")
+    from bot.content import documents
+
+    contents = _read()
+    print(documents.show(contents, name, _language(contents, name, language)), end="")
 
 
 @app.command()
@@ -35,6 +33,7 @@ def load(
     language: Language = "",
 ) -> None:
     """Check a file and publish it. A running service uses it within seconds."""
+    from bot.content import documents
     from core.tables.limits import check_size, decode, read_bytes
 
     data = read_bytes(file)
@@ -42,7 +41,7 @@ def load(
         check_size(data, file.name)
     text = decode(data, file.name).replace("\r\n", "\n")
     _publish(
-        lambda contents: contents.change_to(_document(contents, name, language), text),
+        lambda contents: documents.load(contents, name, _language(contents, name, language), text),
         f"Loaded {name} from {file.name}",
     )
 
@@ -50,32 +49,39 @@ def load(
 @app.command()
 def reset(name: Name, language: Language = "") -> None:
     """Go back to the document as it is shipped."""
+    from bot.content import documents
 
-    def change(contents: "Contents") -> "Change":
-        document = _document(contents, name, language)
-        return contents.change_to(document, contents.shipped(document))
-
-    _publish(change, f"Reset {name}")
+    _publish(
+        lambda contents: documents.reset(contents, name, _language(contents, name, language)),
+        f"Reset {name}",
+    )
 
 
 @app.command()
 def languages() -> None:
     """List the helpline's languages, with what each still lacks."""
-    from bot.content.languages import coverage
-    from core.urgent.editing import is_reviewed
+    from bot.content.languages import coverage, screening
+    from bot.content.titles import language_name
 
-    with open_library(only_reads=True) as repository:
-        contents = repository.read()
+    contents = _read()
     for code in contents.languages:
-        found = coverage(contents, code)
-        states = found.entries
-        is_checked = is_reviewed(contents.document("urgent"), code)
-        say(
-            f"{code}  {found.name}: entries {states['reviewed']:,} reviewed, "
-            f"{states['unreviewed']:,} not reviewed, {states['outdated']:,} out of date, "
-            f"{states['missing']:,} missing; bot's texts {found.missing_texts:,} missing; "
-            f"safety texts {'reviewed' if is_checked else 'not reviewed'}"
-        )
+        counts = []
+        for kind, what in (
+            ("entry", "entries"),
+            ("text", "bot's texts"),
+            ("safety", "safety texts"),
+        ):
+            states = coverage(contents, kind, code)
+            counts.append(
+                f"{what} {states['reviewed']:,} reviewed, {states['unreviewed']:,} not reviewed, "
+                f"{states['outdated']:,} out of date, {states['missing']:,} missing"
+            )
+        say(f"{code}  {language_name(contents, code)}: {'; '.join(counts)}")
+        if lines := screening(contents, code):
+            is_screened = code in contents.rulebook.screened
+            say(f"  Emergencies: {'screened' if is_screened else 'a person reads each message'}")
+            for line in lines:
+                say(f"    {line}")
 
 
 @app.command()
@@ -83,36 +89,40 @@ def add_language(code: str, name: Annotated[str, typer.Argument()] = "") -> None
     """Add a language by its ISO 639 code, such as `sn Shona`."""
     from bot.content.languages import with_language
 
-    _publish(lambda contents: with_language(contents, code, name), f"Added the language {code}")
+    _publish(lambda contents: [with_language(contents, code, name)], f"Added the language {code}")
 
 
 @app.command()
 def hiv_off() -> None:
     """Turn off the safety texts about HIV, for a helpline on another subject."""
-    from core.urgent.editing import without_hiv
+    from bot.content.urgent import without_hiv
 
-    _publish(
-        lambda contents: contents.change_to("urgent", without_hiv(contents.document("urgent"))),
-        "Turned off the HIV safety texts",
-    )
+    _publish(without_hiv, "Turned off the HIV safety texts")
 
 
-def _document(contents: "Contents", name: str, language: str) -> str:
-    from bot.content.documents import PER_LANGUAGE, document_name
+def _language(contents: "Contents", name: str, language: str) -> str:
+    from bot.content.documents import PER_LANGUAGE
 
     if language and name not in PER_LANGUAGE:
         raise InputError(f"One {name} document serves all languages, so leave --language out.")
-    if language and language not in contents.languages:
+    if language and language not in contents.spoken:
         raise InputError(
             f"The helpline has {', '.join(contents.languages)}. "
             f"Add {language} first, with `botsa content add-language`."
         )
-    return document_name(name, language, contents.configured[0])
+    return language or contents.default_language
 
 
-def _publish(change: Callable[["Contents"], "Change"], note: str) -> None:
-    from bot.content.publishing import publish_merged
+def _read() -> "Contents":
+    with open_library(only_reads=True) as repository:
+        return repository.read()
+
+
+def _publish(changes: Callable[["Contents"], list["Change"]], note: str) -> None:
+    from bot.content.publishing import publish
 
     with open_library() as repository:
-        revision = publish_merged(repository, [change(repository.read())], AUTHOR, note)
+        revision = publish(repository, changes(repository.read()), AUTHOR, note)
+        contents = repository.read()
+        print_changes(contents, repository.changes_in(contents, revision or 0), limit=None)
     print(f"Published as revision {revision}." if revision else "Nothing changed.")

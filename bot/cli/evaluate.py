@@ -123,14 +123,13 @@ def _write_plots(runs: "Runs", folder: Path) -> list[str]:
 
 
 def _save(measured: Knowledge, thresholds: Thresholds, note: str) -> int | None:
-    from bot.content.documents import thresholds_text
+    from bot.content.publishing import publish
 
     with open_library() as repository:
         contents = repository.read()
         if contents.knowledge != measured:
             raise InputError("The FAQ was edited meanwhile, so nothing was saved. Run this again.")
-        change = contents.change_to("thresholds", thresholds_text(thresholds))
-        return repository.publish([change], AUTHOR, note)
+        return publish(repository, [contents.change_to("", thresholds)], AUTHOR, note)
 
 
 def _print(report: "EvaluationReport", as_json: bool) -> None:

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from core.errors import InputError
-from core.faq.entry import Entry
 
 if TYPE_CHECKING:
-    from bot.content.contents import Change
+    from bot.content.contents import Change, Contents
     from bot.content.repository import ContentRepository
 
 AUTHOR = "command line"
@@ -31,8 +30,13 @@ def import_(
         bool, typer.Option("--replace", help="Remove the entries that are not in the file.")
     ] = False,
     keep_starter: Annotated[
-        bool, typer.Option("--keep-starter", help="Keep the starter entries beside your own.")
+        bool, typer.Option("--keep-starter", help="Keep the starter entries, even with --replace.")
     ] = False,
+    remove_starter: Annotated[
+        bool,
+        typer.Option("--remove-starter", help="Remove the starter entries that nobody edited."),
+    ] = False,
+    language: Annotated[str, typer.Option(help="Of the rows that name none, such as sw.")] = "",
     skip_faulty: Annotated[
         bool, typer.Option("--skip-faulty", help="Leave out faulty rows, and import the rest.")
     ] = False,
@@ -42,41 +46,46 @@ def import_(
     ] = None,
 ) -> None:
     """Add and update entries from a file, all or nothing."""
-    from bot.content.imports import plan_file
-    from bot.content.merging import rebase
-    from bot.content.publishing import described, prepare, publish_merged
-    from core.faq.files import FaultyRows, load_faq
+    from bot.content.imports import Options, plan_import, read_file
+    from bot.content.publishing import described, prepare, publish
+    from bot.content.urgent import hiv_text
+    from bot.settings import load_settings
+    from core.faq.files import FaultyRows
+    from core.tables.limits import read_bytes
 
+    if keep_starter and remove_starter:
+        raise InputError("Choose either --keep-starter or --remove-starter.")
+    starter = "keep" if keep_starter else "remove" if remove_starter else ""
+    options, note = Options(replace, starter, skip_faulty, language), f"Imported {file.name}"
     with open_library() as repository:
         try:
-            incoming = load_faq(file, repository.languages[0], skip_faulty=skip_faulty)
+            incoming = read_file(load_settings(), read_bytes(file), file.name, options)
         except FaultyRows as error:
             raise InputError(f"{error}\nTo import the other rows, add --skip-faulty.") from None
-        note = f"Imported {file.name}"
-        plan = plan_file(
-            repository, incoming, AUTHOR, note, replace=replace, keep_starter=keep_starter
-        )
         contents = repository.read()
-        _, conflicts = rebase(contents, plan.changes)
-        if conflicts and not keep:
+        plan = plan_import(repository, contents, incoming, options, AUTHOR, note)
+        ready, revision = prepare(contents, plan.changes), None
+        if ready.conflicts and not keep:
             raise InputError(
-                f"Both the file and a colleague have changed {described(conflicts)} since the "
-                "export, so nothing was saved. Choose with --keep file or --keep stored."
+                f"Both the file and a colleague have changed {described(ready.conflicts)} since "
+                "the export, so nothing was saved. Choose with --keep file or --keep stored."
             )
-        ids = {conflict.id for conflict in conflicts}
-        mine, revision = ids if keep == "file" else set(), None
-        ready = prepare(contents, plan.changes, mine)
-        if ready.refusal:
-            raise InputError(ready.refusal)
-        if not dry_run:
-            revision = publish_merged(
-                repository, plan.changes, AUTHOR, note, keep_mine=mine, keep_theirs=ids - mine
+        ids = {conflict.id for conflict in ready.conflicts}
+        if theirs := ids if keep == "stored" else set():
+            ready = prepare(contents, plan.changes, theirs)
+        if dry_run:
+            ready.check()
+        else:
+            revision = publish(
+                repository, plan.changes, AUTHOR, note, keep_mine=ids - theirs, keep_theirs=theirs
             )
-    print_changes(ready.changes, limit=None if dry_run else _LISTED)
+    print_changes(contents, ready.changes, limit=None if dry_run else _LISTED)
     for remark in (*plan.notes, *ready.remarks):
         say(f"Note: {remark}")
-    if plan.ends_starter:
-        _print_hiv_texts(contents.document("urgent"))
+    if plan.ends_starter and (text := hiv_text(contents)):
+        say("Note: After a possible exposure to HIV, the bot still sends a safety text such as:")
+        say(f"  {text}")
+        say("  If this helpline is not about HIV, turn that off with: botsa content hiv-off")
     verbs = Counter(change.verb for change in ready.changes if change.kind == "entry")
     say(
         f"{verbs['added']:,} added, {verbs['updated']:,} updated, "
@@ -85,15 +94,6 @@ def import_(
     if dry_run:
         say("This was a dry run: nothing was saved.")
     print_revision(revision)
-
-
-def _print_hiv_texts(document: str) -> None:
-    from core.urgent.editing import hiv_texts
-
-    if texts := hiv_texts(document):
-        say("Note: After a possible exposure to HIV, the bot still sends a safety text such as:")
-        say(f"  {texts[0].action} {texts[0].advice}")
-        say("  If this helpline is not about HIV, turn that off with: botsa content hiv-off")
 
 
 @app.command()
@@ -117,7 +117,7 @@ def history(
 
     with open_library(only_reads=True) as repository:
         if revision is not None:
-            print_changes(_changes_in(repository, revision), limit=None)
+            _print_revision(repository, revision, limit=None)
             return
         revisions = repository.history(limit=limit)
     for row in revisions:
@@ -135,12 +135,12 @@ def rollback(revision: Annotated[int, typer.Argument(help="As `history` numbers 
     from bot.content.repository import EditConflict
 
     with open_library() as repository:
-        _changes_in(repository, revision)
         try:
             undone = roll_back(repository, revision, AUTHOR)
         except EditConflict as error:
             raise InputError(f"{error} Roll back the later revisions first.") from error
-        print_changes(repository.changes_in(undone) if undone else [], limit=_LISTED)
+        if undone:
+            _print_revision(repository, undone, limit=_LISTED)
     print_revision(undone)
     if not undone:
         say("Nothing was left to undo.")
@@ -174,30 +174,31 @@ def write_file(path: Path, content: bytes) -> None:
             partial.unlink()
 
 
-def _changes_in(repository: "ContentRepository", revision: int) -> list["Change"]:
-    if 0 < revision < 2**31 and (changes := repository.changes_in(revision)):
-        return changes
-    raise InputError(f"There is no revision {revision}. `botsa faq history` lists them.")
+def _print_revision(repository: "ContentRepository", revision: int, limit: int | None) -> None:
+    contents = repository.read()
+    if not 0 < revision <= contents.revision:
+        raise InputError(f"There is no revision {revision}. `botsa faq history` lists them.")
+    print_changes(contents, repository.changes_in(contents, revision), limit)
 
 
-def print_changes(changes: Sequence["Change"], limit: int | None) -> None:
-    groups: dict[str, list[Change]] = {"removed": [], "updated": [], "added": []}
-    for change in changes:
-        groups[change.verb].append(change)
-    for verb, group in groups.items():
+def print_changes(contents: "Contents", changes: Sequence["Change"], limit: int | None) -> None:
+    for verb in ("removed", "updated", "added"):
+        group = [one for one in changes if one.verb == verb and one.kind != "starter"]
         for change in group[:limit]:
-            say(f"{verb:8} {change.key}{_detail(change)}")
+            say(f"{verb:8} {_detail(contents, change)}")
         if limit and len(group) > limit:
             say(f"{verb:8} and {len(group) - limit:,} more")
 
 
-def _detail(change: "Change") -> str:
-    old, new = change.before, change.after
-    if isinstance(old, Entry) and isinstance(new, Entry):
-        names = [n for n in Entry.__dataclass_fields__ if getattr(old, n) != getattr(new, n)]
-        return f"  ({', '.join(names)})"
-    entry = new or old
-    return f"  {entry.question[:70]}" if isinstance(entry, Entry) else ""
+def _detail(contents: "Contents", change: "Change") -> str:
+    from bot.content.differences import differences
+    from bot.content.titles import title
+
+    name = title(contents, change.key, change.after or change.before, change.kind)
+    if change.verb != "updated":
+        return f"{change.key}  {name[:70]}"
+    fields = "; ".join(one.title for one in differences(contents, change))
+    return f"{change.key if change.kind == 'entry' else name}  ({fields})"
 
 
 def print_revision(revision: int | None) -> None:

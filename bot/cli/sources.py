@@ -1,6 +1,7 @@
 """Where a command gets its FAQ and its engine."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from bot.cli.progress import progress
@@ -9,8 +10,8 @@ from bot.settings import Settings
 from core.engine import Engine
 from core.faq.files import read_faq
 from core.knowledge import Knowledge
-from core.languages import ENGLISH
-from core.starter import default_lexicon, starter_entries
+from core.row_languages import detect_languages
+from core.starter import starter_entries, word_lists
 from core.verdict import Method
 
 
@@ -22,14 +23,10 @@ def knowledge_for(settings: Settings, faq: Path | None) -> Knowledge:
 
         with open_for_reading(settings, progress) as database:
             return ContentRepository(database, settings.languages).read().knowledge
-    default, *others = settings.languages
-    entries = tuple(read_faq(faq, default)) if faq else starter_entries()
-    return Knowledge(
-        entries,
-        lexicon=default_lexicon(entries, default),
-        languages=settings.languages,
-        lexicons={code: default_lexicon(entries, code) for code in (ENGLISH, *others)},
-    )
+    default = settings.languages[0]
+    detect = partial(detect_languages, default, settings.private_folder("index"))
+    entries = tuple(read_faq(faq, default, detect)) if faq else starter_entries(*settings.languages)
+    return Knowledge(entries, word_lists(entries), languages=settings.languages)
 
 
 def engine_for(settings: Settings, faq: Path | None, method: Method = "hybrid") -> Engine:

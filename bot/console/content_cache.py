@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from bot.content.documents import split_name
-from bot.content.languages import language_name, text_in
+from bot.content.contents import Change
+from bot.content.differences import Difference, differences
+from bot.content.languages import unreviewed_safety
 from bot.content.repository import ContentRepository
-from bot.content.starter import shipped_entries
-from bot.content.upgrades import Baselines, Correction, corrections, read_baselines
+from bot.content.titles import language_name, title
+from bot.content.upgrades import Correction, corrections
 from core.faq.entry import Entry
-from core.urgent.editing import is_reviewed
 
 DOCUMENTS = {
     "texts": "The bot's texts",
@@ -19,15 +19,6 @@ DOCUMENTS = {
     "out-of-scope": "Out of scope",
     "thresholds": "Confidence",
 }
-_FIELDS = {
-    "alternates": "Other ways to ask",
-    "not_for": "Must not answer",
-    "former_ids": "Takes the place of",
-    "reviewed": "Reviewed by",
-    "outdated": "State",
-    "action": "What to do now",
-    "advice": "The rest of the reply",
-}
 _PLAUSIBLE = 0.01
 
 
@@ -35,38 +26,31 @@ class ContentCache:
     tabs = DOCUMENTS
 
     def __init__(self, repository: ContentRepository) -> None:
-        self._repository = repository
         self.contents = contents = repository.read()
         self.entries, self.entry = contents.by_id, contents.entry
         self.topics = Counter(entry.topic for entry in contents.entries if entry.topic)
-        kept = map(self.entries.get, shipped_entries())
-        self.unreviewed_starters = sum(1 for entry in kept if entry and not entry.reviewed)
+        kept = map(self.entries.get, contents.baselines)
+        self.unreviewed_starters = sum(1 for entry in kept if entry and not entry.original.reviewed)
 
     @property
     def languages(self) -> tuple[str, ...]:
         return self.contents.languages
 
     @cached_property
-    def baselines(self) -> Baselines:
-        return read_baselines(self._repository)
-
-    @cached_property
     def corrections(self) -> list[Correction]:
-        return corrections(self.contents, self.baselines)
+        return corrections(self.contents)
 
     @cached_property
     def unreviewed_safety(self) -> list[str]:
-        """The languages whose safety texts no clinician has marked as reviewed."""
-        urgent = self.contents.document("urgent")
-        return [code for code in self.languages if not is_reviewed(urgent, code)]
+        return unreviewed_safety(self.contents)
 
     @cached_property
     def _searchable(self) -> list[str]:
         return [
             "\n".join(
                 words
-                for text in (entry, *entry.translations)
-                for words in (text.id, *text.former_ids, *text.phrasings, text.answer, text.topic)
+                for text in entry.texts.values()
+                for words in (entry.id, *entry.former_ids, *text.phrasings, text.answer, text.topic)
             ).casefold()
             for entry in self.contents.entries
         ]
@@ -91,11 +75,6 @@ class ContentCache:
         found = (self.entry(key) for key, confidence in matches if confidence >= _PLAUSIBLE)
         return list({entry.id: entry for entry in found if entry}.values())
 
-    def to_send(self, entry: Entry, language: str) -> Entry | None:
-        """Its text in that language, if the helpline has one that is up to date."""
-        text = text_in(self.contents, entry, language) if language in self.languages else None
-        return text if text and not text.outdated else None
-
     def current_id(self, entry_id: str) -> str:
         entry = self.entry(entry_id)
         return entry.id if entry else entry_id
@@ -112,21 +91,14 @@ class ContentCache:
     def language_name(self, code: str) -> str:
         return language_name(self.contents, code)
 
-    def document_title(self, name: str) -> str:
-        kind, language = split_name(name)
-        title = DOCUMENTS.get(kind, kind.capitalize())
-        return f"{title} in {self.language_name(language)}" if language else title
+    def without_first_aid(self, language: str) -> list[str]:
+        """The situations whose own advice has been replaced by their category's usual one."""
+        safety = self.contents.rulebook.safety
+        advice = {key: one.sent(language)[1].advice for key, one in safety.items()}
+        return [key for key in safety if "." in key and advice[key] == advice[key.split(".")[0]]]
 
-    def field_title(self, field: str) -> str:
-        """For a field as conflicts and differences name it, such as sw.answer or texts.greeting."""
+    def title(self, change: Change) -> str:
+        return title(self.contents, change.key, change.after or change.before, change.kind)
 
-        def title(key: str) -> str:
-            name, _, suffix = key.rpartition("_")
-            if key in self.languages:
-                return self.language_name(key)
-            if name and suffix in self.languages:
-                return f"{title(name)} in {self.language_name(suffix)}"
-            return _FIELDS.get(key) or key.replace("_", " ").capitalize()
-
-        keys = (key for key in field.split(".") if key not in ("", "texts", "category"))
-        return ": ".join(map(title, keys))
+    def differences(self, change: Change) -> list[Difference]:
+        return differences(self.contents, change)

@@ -1,70 +1,44 @@
-"""What the editors share: the state that a form was opened on, and sending it for review."""
+"""What the editors share: the content that a form was opened on, and sending it for review."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from aiohttp import web
 
 from bot.console.request_context import RequestContext
-from bot.content.contents import Change, Value
+from bot.content.checks import Refused
+from bot.content.contents import Change, Contents
 from bot.content.drafts import DraftSummary, draft_changes, draft_summary, save_draft
 from bot.content.publishing import prepare
+from bot.content.repository import about
 from core.errors import InputError
-from core.faq.entry import Entry
-
-
-class BoxError(InputError):
-    """The fault is in one box of a form."""
-
-    def __init__(self, box: str, message: str) -> None:
-        super().__init__(message)
-        self.box = box
 
 
 def base_revision(ctx: RequestContext) -> int:
     """The newest revision that the operator had seen when they began."""
     if "base" in ctx.form:
         return ctx.form.number("base")
-    summary = reopened(ctx)
+    summary, _ = reopened(ctx)
     return summary.base if summary else ctx.content.contents.revision
 
 
-def entry_as_opened(ctx: RequestContext, entry_id: str) -> Entry | None:
-    entry = _as_opened(ctx, "entry", entry_id, ctx.content.entries.get(entry_id))
-    return ctx.content.contents.served(entry) if isinstance(entry, Entry) else None
+def as_opened(ctx: RequestContext, kinds: Collection[str], keys: Collection[str] = ()) -> Contents:
+    return ctx.repository.as_of(ctx.content.contents, base_revision(ctx), about(kinds, keys))
 
 
-def document_as_opened(ctx: RequestContext, name: str) -> str | None:
-    text = _as_opened(ctx, "document", name, ctx.content.contents.documents.get(name))
-    return text if isinstance(text, str) else None
-
-
-def _as_opened(ctx: RequestContext, kind: str, key: str, now: Value) -> Value:
-    later = ctx.repository.past(kind, [key], since=base_revision(ctx))
-    return next((change.before for _, change in later), now)
-
-
-def reopened(ctx: RequestContext) -> DraftSummary | None:
+def reopened(ctx: RequestContext) -> tuple[DraftSummary | None, list[Change]]:
     """The draft that "Edit again" names, while it is there."""
-    try:
-        with ctx.database.read() as connection:
-            return draft_summary(connection, ctx.query["draft"]) if ctx.query["draft"] else None
-    except InputError:
-        return None
+    draft_id = ctx.query["draft"]
+    with suppress(InputError), ctx.database.read() as connection:
+        if draft_id and (summary := draft_summary(connection, draft_id)).editor:
+            return summary, draft_changes(connection, ctx.content.contents, draft_id)
+    return None, []
 
 
-def reopened_change(ctx: RequestContext) -> Change | None:
-    summary = reopened(ctx)
-    if not (summary and summary.editable):
-        return None
-    with ctx.database.read() as connection:
-        return draft_changes(connection, ctx.query["draft"])[0]
-
-
-def chosen_language(ctx: RequestContext) -> str:
-    """The engine may serve one that no row names, having found that the FAQ is written in it."""
-    known = (*ctx.content.languages, *ctx.worker.reloader.current.texts.served)
+def chosen_language(ctx: RequestContext, known: Sequence[str] = ()) -> str:
+    known = known or ctx.content.languages
     return ctx.query["language"] if ctx.query["language"] in known else known[0]
 
 
@@ -74,13 +48,20 @@ def way_back(ctx: RequestContext) -> str:
     return back if re.fullmatch(r"/[a-z/-]*([?#][!-~]{0,1000})?", back) else ""
 
 
+def signed(ctx: RequestContext, who: str) -> str:
+    """The name that was typed, with the date."""
+    if not (name := " ".join(ctx.form["name"].split())[:100]):
+        raise Refused(f"Type the name of {who}.", path=("name",))
+    return f"{name}, {ctx.today()}"
+
+
 def to_review(
     ctx: RequestContext, summary: DraftSummary, changes: Sequence[Change]
 ) -> web.Response:
-    if refusal := prepare(ctx.content.contents, changes).refusal:
-        raise InputError(refusal)
+    contents = ctx.content.contents
+    prepare(contents, changes).check()
     summary = replace(summary, base=base_revision(ctx), back=summary.back or way_back(ctx))
-    return ctx.go("/faq/review", draft=save_draft(ctx.database, summary, changes))
+    return ctx.go("/faq/review", draft=save_draft(ctx.database, contents, summary, changes))
 
 
 def or_refused(
@@ -91,6 +72,6 @@ def or_refused(
     """Saves, or shows the form again with the box at fault marked."""
     try:
         return save(ctx)
-    except BoxError as error:
+    except Refused as error:
         ctx.error = str(error)
-        return show(ctx, error.box)
+        return show(ctx, ".".join(filter(None, (*error.key, *error.path))))

@@ -1,24 +1,13 @@
-"""The word lists as a form, with a row for each word."""
+"""Spellings and synonyms as a form, with a row for each word."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from bot.console.editing import BoxError
 from bot.console.request_context import Fields, fingerprint
-from bot.content.word_lists import (
-    TERMS,
-    Rows,
-    forms_in,
-    refuse_pairs_among_terms,
-    rows_of,
-    with_rows,
-)
+from bot.content.checks import Refused
 from core.errors import InputError
-from core.text.lexicon import parse_lexicon
+from core.text.lexicon import WordList, add_forms, by_word, listed
 
-PARTS = {"spellings": "Spellings", "synonyms": "Words that mean the same", TERMS: "Terms"}
-_BLANK_ROWS = 3
-_OF_THE_FILE = re.compile(r"[#\n]|^\[| = ")
+SECTIONS = ("spellings", "synonyms")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,63 +17,37 @@ class Row:
     forms: str = ""
 
 
-BLANK = [Row(f"new{number}") for number in range(_BLANK_ROWS)]
+BLANK = [Row(f"new{number}") for number in range(3)]
 
 
-def rows_in(text: str, section: str, search: str) -> list[Row]:
+def rows_in(words: WordList, section: str, search: str = "") -> list[Row]:
     rows = (
         Row(fingerprint(word)[:10], word, ", ".join(forms))
-        for (where, word), forms in rows_of(text).items()
-        if where == section
+        for word, forms in by_word(getattr(words, section)).items()
     )
-    found = (
-        row for row in rows if search.strip().casefold() in f"{row.word} {row.forms}".casefold()
-    )
+    found = (r for r in rows if search.strip().casefold() in f"{r.word} {r.forms}".casefold())
     return sorted(found, key=lambda row: row.word.casefold())
 
 
-def with_typed_rows(text: str, section: str, form: Fields) -> str:
-    """Raises BoxError for the first row that is at fault."""
-    stored = {row.tag: row for row in rows_in(text, section, "")}
+def with_typed_rows(words: WordList, section: str, form: Fields) -> WordList:
+    """Raises Refused for the first row that is at fault. Emptying a word removes its row."""
+    stored = {row.tag: row for row in rows_in(words, section)}
     typed = (
-        Row(tag, " ".join(form[f"word-{tag}"].split()), ", ".join(forms_in(form[f"forms-{tag}"])))
+        Row(tag, " ".join(form[f"word-{tag}"].split()), ", ".join(listed(form[f"forms-{tag}"])))
         for tag in form["rows"].split()
     )
     changed = [row for row in typed if row != stored.get(row.tag, Row(row.tag))]
-    if not changed:
-        return text
-    rows = rows_of(text)
-    for row in changed:
-        if row.tag in stored:
-            del rows[section, stored[row.tag].word]
-    for row in changed:
-        _add(rows, section, row, text)
-    return with_rows(text, rows)
-
-
-def _add(rows: Rows, section: str, row: Row, before: str) -> None:
-    if not row.word and (not row.forms or not row.tag.startswith("new")):
-        return  # emptying a word removes its row
-    word_box, forms_box = f"word-{row.tag}", f"forms-{row.tag}"
-    if not row.word:
-        raise BoxError(word_box, f'Say which word "{row.forms}" stands for.')
-    if section != TERMS and not row.forms:
-        raise BoxError(forms_box, f'Say what people write for "{row.word}", or empty that box too.')
-    if section != TERMS and "," in row.word:
-        raise BoxError(
-            word_box, "Put one word or phrase in the first box, and the others beside it."
-        )
-    for box, value in ((word_box, row.word), (forms_box, row.forms)):
-        if found := _OF_THE_FILE.search(value):
-            raise BoxError(box, f'The word lists cannot hold the sign "{found[0].strip()}" there.')
-    key = (section, row.word)
-    rows[key] = tuple(dict.fromkeys((*rows.get(key, ()), *forms_in(row.forms))))
-    try:
-        after = with_rows(before, rows)
-        parse_lexicon(after)
-        refuse_pairs_among_terms(before, after)
-    except InputError as error:
-        cause = re.sub(r"^Line \d+ of the word lists: ", "", str(error))
-        raise BoxError(
-            word_box if section == TERMS else forms_box, f'At "{row.word}": {cause}'
-        ) from None
+    rewritten = {stored[row.tag].word for row in changed if row.tag in stored}
+    forms = {one: word for one, word in getattr(words, section).items() if word not in rewritten}
+    known = set(words.faults())
+    for row in (row for row in changed if row.word or row.tag not in stored):
+        try:
+            if not (row.word and row.forms):
+                raise InputError("Fill in both boxes of this row, or empty both.")
+            add_forms(forms, row.word, listed(row.forms))
+            for fault in set(WordList(**{section: forms}).faults()) - known:  # type: ignore[arg-type]
+                raise InputError(f"This cannot be saved: {fault.cause}.")
+        except InputError as error:
+            box = "forms" if row.word else "word"
+            raise Refused(str(error), path=(f"{box}-{row.tag}",)) from None
+    return replace(words, **{section: forms})  # type: ignore[arg-type]

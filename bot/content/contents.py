@@ -1,59 +1,64 @@
-"""The FAQ and its documents at one moment, and a change to them."""
+"""All that operators edit, at one moment, and a change to it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, TypeVar
 
-from bot.content.documents import knowledge_from, parse_languages, shipped_document, split_name
-from bot.content.starter import as_served, served_entries
-from bot.content.toml_values import values_of, with_values
+from bot.content.kinds import KIND_OF, Baseline, Body, Language, OutOfScope, from_body, to_body
+from bot.content.starter import as_served, as_stored
+from bot.conversation.stock_texts import (
+    LANGUAGES,
+    StockText,
+    StockWording,
+    shipped_commands,
+    shipped_texts,
+)
 from core.faq.entry import Entry
-from core.knowledge import Knowledge
+from core.knowledge import Knowledge, Thresholds
+from core.starter import word_lists
+from core.text.lexicon import WordList
+from core.urgent.categories import Category, Rulebook, SharedLists, shipped_rulebook
+from core.urgent.safety import Safety, safety_keys, shipped_safety
 
-Value = Entry | str | None
+Key = tuple[str, str]  # a kind, and which one of that kind
+_M = TypeVar("_M")
+_WITHDRAWN = StockText.of({"en": StockWording()}, "en")  # the history may name a text that is gone
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """None stands for an entry that is not in the FAQ, or for a document as it is shipped."""
+    """None stands for what is not there."""
 
-    key: str  # an entry's id, or a document's name
-    before: Value
-    after: Value
+    key: str
+    before: Any
+    after: Any
 
     @property
     def kind(self) -> str:
-        is_entry = isinstance(self.before, Entry) or isinstance(self.after, Entry)
-        return "entry" if is_entry else "document"
+        return KIND_OF[type(self.after or self.before)]
 
     @property
     def verb(self) -> str:
-        is_update = self.kind == "document" or (self.before and self.after)
+        is_update = self.kind != "entry" or (self.before and self.after)
         return "updated" if is_update else "added" if self.after else "removed"
 
 
 @dataclass(frozen=True)
 class Contents:
-    stamp: str  # new with every change
-    entries: tuple[Entry, ...]
-    documents: Mapping[str, str]  # only those that were edited
+    by_id: Mapping[str, Entry]
+    bodies: Mapping[Key, Body]  # all but the entries, as it is stored
     configured: tuple[str, ...] = ("en",)  # BOTSA_LANGUAGES
+    stamp: str = ""  # new with every change
     revision: int = 0  # the newest
 
-    @cached_property
-    def knowledge(self) -> Knowledge:
-        return knowledge_from(self.entries, self.documents, self.configured)
+    @property
+    def default_language(self) -> str:
+        return self.configured[0]
 
     @cached_property
-    def by_id(self) -> dict[str, Entry]:
-        return {entry.id: entry for entry in self.entries}
-
-    @cached_property
-    def languages(self) -> tuple[str, ...]:
-        """Those of the settings, the default one first, then the FAQ's, then the added ones."""
-        written = (one.language for entry in self.entries for one in (entry, *entry.translations))
-        added = parse_languages(self.document("languages"))
-        return tuple(dict.fromkeys(filter(None, (*self.configured, *written, *added))))
+    def entries(self) -> tuple[Entry, ...]:
+        return tuple(self.by_id.values())
 
     @cached_property
     def _successors(self) -> dict[str, Entry]:
@@ -63,34 +68,110 @@ class Contents:
         """The entry with that id, or the one that it was merged into."""
         return self.by_id.get(entry_id) or self._successors.get(entry_id)
 
-    def served(self, entry: Entry) -> Entry:
-        return as_served(entry, self.configured, self.by_id)
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """Those of the settings, the default one first, then the FAQ's, then the added ones."""
+        written = (language for entry in self.entries for language in entry.texts)
+        return tuple(dict.fromkeys((*self.configured, *written, *self.all(Language))))
 
-    def document(self, name: str) -> str:
-        return self.documents[name] if name in self.documents else self.shipped(name)
+    @cached_property
+    def spoken(self) -> tuple[str, ...]:
+        """Those that a reply can be in, since an emergency can come in any shipped language."""
+        return tuple(dict.fromkeys((*self.languages, *LANGUAGES)))
 
-    def in_full(self, name: str, stored: Value) -> str:
-        """What a stored document comes to. One of texts need hold only those that were changed."""
-        shipped = self.shipped(name)
-        if not isinstance(stored, str):
-            return shipped
-        if split_name(name)[0] != "texts" or not shipped:
-            return stored
-        usual, values = values_of(shipped), values_of(stored).items()
-        return with_values(shipped, {path: new for path, new in values if usual.get(path) != new})
+    def find(self, kind: str, key: str) -> Any:
+        if kind == "entry":
+            return self.by_id.get(key)
+        return self.from_body(kind, key, self.bodies.get((kind, key)))
 
-    def shipped(self, name: str) -> str:
-        return shipped_document(name, self.entries, self.configured[0])
+    def get(self, model: type[_M], key: str = "") -> _M:
+        """For one that is shipped, or known to be stored."""
+        value: _M = self.find(KIND_OF[model], key)
+        return value
 
-    def change_to(self, name: str, text: str) -> Change:
-        """A document left as shipped is not stored, so that it follows later releases."""
-        return Change(name, self.documents.get(name), None if text == self.shipped(name) else text)
+    def all(self, model: type[_M]) -> dict[str, _M]:
+        keys: Iterable[str] = (key for kind, key in self.bodies if kind == KIND_OF[model])
+        if model is StockText:
+            keys = shipped_texts()
+        elif model is Category:
+            keys = (*shipped_rulebook().categories, *keys)
+        elif model is Safety:
+            named = self.all(Category).items()
+            keys = (k for name, one in named if one.is_on for k in safety_keys(name, one.built_in))
+        elif model is WordList:
+            keys = (*self._word_lists, *keys)
+        return {key: self.get(model, key) for key in keys}
 
-    def after(self, wanted: Iterable[Change]) -> "Contents":
-        entries: dict[str, object] = dict(self.by_id)
-        documents: dict[str, object] = dict(self.documents)
-        for change in wanted:
-            (entries if change.kind == "entry" else documents)[change.key] = change.after
-        kept = (entry for entry in entries.values() if isinstance(entry, Entry))
-        texts = {name: text for name, text in documents.items() if isinstance(text, str)}
-        return Contents("", served_entries(kept, self.configured), texts, self.configured)
+    def shipped(self, kind: str, key: str) -> Any:
+        match kind:
+            case "text":
+                return shipped_texts(self.default_language).get(key, _WITHDRAWN)
+            case "commands":
+                return shipped_commands(key)
+            case "category":
+                return shipped_rulebook().categories.get(key)
+            case "safety":
+                category = self.find("category", key.partition(".")[0]) or Category()
+                return shipped_safety(category.built_in, key, self.default_language)
+            case "lexicon":
+                return self._word_lists.get(key, WordList())
+        return {"urgent": SharedLists(), "out-of-scope": OutOfScope()}.get(kind)
+
+    @cached_property
+    def _word_lists(self) -> dict[str, WordList]:
+        return word_lists(self.entries)
+
+    def to_body(self, kind: str, key: str, value: Any) -> Body | None:
+        value = as_stored(value) if isinstance(value, Entry) else value
+        return to_body(value, None if kind == "entry" else self.shipped(kind, key))
+
+    def from_body(self, kind: str, key: str, body: Body | None) -> Any:
+        value = from_body(kind, body, None if kind == "entry" else self.shipped(kind, key))
+        return as_served(value, self.configured, self.by_id) if isinstance(value, Entry) else value
+
+    def change_to(self, key: str, value: Any) -> Change:
+        return Change(key, self.find(KIND_OF[type(value)], key), value)
+
+    def after(self, changes: Iterable[Change]) -> "Contents":
+        entries: dict[str, Any] = dict(self.by_id)
+        bodies: dict[Key, Any] = dict(self.bodies)
+        for one in changes:
+            if one.kind == "entry":
+                entries[one.key] = one.after
+            else:
+                bodies[one.kind, one.key] = self.to_body(one.kind, one.key, one.after)
+        live = {key: as_stored(entry) for key, entry in entries.items() if entry}
+        return replace(
+            self,
+            by_id={key: as_served(entry, self.configured, live) for key, entry in live.items()},
+            bodies={key: body for key, body in bodies.items() if body is not None},
+        )
+
+    @cached_property
+    def baselines(self) -> dict[str, Entry]:
+        return {key: one.entry for key, one in self.all(Baseline).items()}
+
+    def is_untouched(self, entry: Entry) -> bool:
+        """Whether it is a starter entry that nobody has edited, taught or reviewed."""
+        return entry.id in self.baselines and as_stored(entry) == self.baselines[entry.id]
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return Rulebook(
+            {name: one for name, one in self.all(Category).items() if one.is_on},
+            self.all(Safety),
+            self.get(SharedLists),
+            frozenset(code for code, one in self.all(Language).items() if one.screened),
+            self.default_language,
+        )
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return Knowledge(
+            self.entries,
+            self.all(WordList),
+            self.rulebook,
+            self.get(OutOfScope).questions,
+            self.all(Thresholds).get(""),
+            self.configured,
+        )

@@ -1,37 +1,113 @@
 """From the changes that an operator made to those that are published."""
 
+import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
-from bot.content.consistency import consistent
+from bot.content.checks import check
 from bot.content.contents import Change, Contents
-from bot.content.merging import Conflict, rebase
+from bot.content.differences import shown
+from bot.content.kinds import OutOfScope
 from bot.content.repository import ContentRepository, EditConflict
+from bot.content.titles import field_title, language_name, title
+from core.content.fields import Path
+from core.content.merge import merge
 from core.errors import InputError
+from core.faq.rules import question_key
+from core.faq_languages import served_languages
+from core.starter import word_lists
+from core.tables.limits import listing
 
 _TRIES = 5
 
 
 @dataclass(frozen=True, slots=True)
+class Conflict:
+    """One value that both changed. An empty text means that it was removed."""
+
+    key: str
+    title: str
+    field: str  # its title; empty for the whole
+    mine: str
+    theirs: str
+
+    @property
+    def id(self) -> str:
+        """New whenever either text is, so that a choice is never applied to one not seen."""
+        return hashlib.sha256(repr(self).encode(errors="replace")).hexdigest()[:16]
+
+
+@dataclass(frozen=True, slots=True)
 class Prepared:
+    """Changes as they apply now, with those that must go with them."""
+
+    before: Contents
+    after: Contents
     changes: list[Change]
     conflicts: list[Conflict]
     remarks: list[str]
-    refusal: str = ""  # why it cannot be published as it stands
+
+    def check(self) -> None:
+        check(self.before, self.after, self.changes)
 
 
 def prepare(
-    contents: Contents, changes: Sequence[Change], keep_mine: Collection[str] = ()
+    contents: Contents, wanted: Sequence[Change], keep_theirs: Collection[str] = ()
 ) -> Prepared:
-    rebased, conflicts = rebase(contents, changes, keep_mine)
-    try:
-        whole, remarks = consistent(contents, rebased)
-    except InputError as error:
-        return Prepared(rebased, conflicts, [], str(error))
-    return Prepared(whole, conflicts, remarks)
+    """Merged with what was published meanwhile. A conflict goes my way unless it is named."""
+    conflicts: list[Conflict] = []
+
+    def choose(change: Change, path: Path, mine: Any, theirs: Any) -> Any:
+        if change.kind == "starter":
+            return theirs
+        value = change.before or change.after
+        names = title(contents, change.key, value, change.kind), field_title(contents, value, path)
+        conflicts.append(Conflict(change.key, *names, shown(mine), shown(theirs)))
+        return theirs if conflicts[-1].id in keep_theirs else mine
+
+    merged = []
+    for one in wanted:
+        now = contents.find(one.kind, one.key)
+        if (new := merge(one.before, one.after, now, partial(choose, one))) != now:
+            merged.append(Change(one.key, now, new))
+    after = contents.after(merged)
+    if freed := _freed_from_out_of_scope(after, merged):
+        left = tuple(line for line in after.get(OutOfScope).questions if line not in freed)
+        merged.append(after.change_to("", OutOfScope(left)))
+        after = after.after(merged[-1:])
+    keys = dict.fromkeys((one.kind, one.key) for one in merged)
+    changes = (Change(key, contents.find(kind, key), after.find(kind, key)) for kind, key in keys)
+    remarks = listing("No longer out of scope, as an entry now answers it", freed)
+    real = [one for one in changes if one.before != one.after]
+    return Prepared(contents, after, real, conflicts, remarks + _side_effects(contents, after))
 
 
-def publish_merged(
+def _freed_from_out_of_scope(after: Contents, changes: Sequence[Change]) -> list[str]:
+    """The lines that would block a new wording."""
+    lines, freed = {question_key(line): line for line in after.get(OutOfScope).questions}, set()
+    for one in changes if lines else ():
+        if one.kind == "entry" and one.after:
+            old = map(question_key, one.before.phrasings if one.before else ())
+            freed |= set(map(question_key, one.after.phrasings)).difference(old) & lines.keys()
+    return sorted(lines[key] for key in freed)
+
+
+def _side_effects(before: Contents, after: Contents) -> list[str]:
+    old, new = (set(served_languages(one.entries)) for one in (before, after))
+    remarks = [
+        f"The bot will {what} in {language_name(after, code)}."
+        for what, codes in (("start to answer", new - old), ("no longer answer", old - new))
+        for code in sorted(codes)
+    ]
+    if bool(word_lists(before.entries)) != bool(lists := word_lists(after.entries)):
+        what = "come back" if lists else "go too"
+        remarks.append(f"The HIV word lists {what}. Words that were added here stay.")
+    return remarks
+
+
+def publish(
     repository: ContentRepository,
     changes: Sequence[Change],
     author: str,
@@ -40,35 +116,37 @@ def publish_merged(
     keep_mine: Collection[str] = (),
     keep_theirs: Collection[str] = (),
 ) -> int | None:
-    """Raises EditConflict for a field that both changed, unless one of the lists has its id."""
+    """Raises EditConflict for a value that both changed, unless one of the lists has its id."""
     for _ in range(_TRIES):
-        ready = prepare(repository.read(), changes, keep_mine)
-        decided = {*keep_mine, *keep_theirs}
+        ready, decided = (
+            prepare(repository.read(), changes, keep_theirs),
+            {*keep_mine, *keep_theirs},
+        )
         if undecided := [conflict for conflict in ready.conflicts if conflict.id not in decided]:
             raise EditConflict(
                 f"Someone else has changed {described(undecided)} too, so nothing was saved."
             )
-        if ready.refusal:
-            raise InputError(ready.refusal)
+        ready.check()
+        keys = [(one.kind, one.key) for one in ready.changes]
         try:
-            return repository.publish(ready.changes, author, note)
+            return repository.save(ready.before, ready.after, keys, author, note)
         except EditConflict:
             continue  # a colleague published between the reading and the writing
     raise EditConflict("Others keep changing the same things, so nothing was saved. Try again.")
 
 
-def undoing(repository: ContentRepository, revision: int) -> list[Change]:
+def undoing(repository: ContentRepository, contents: Contents, revision: int) -> list[Change]:
     """The changes that roll a revision back. Merged, they leave later edits standing."""
-    if not (made := repository.changes_in(revision)):
-        raise InputError(f"There is no revision {revision}.")
+    if not (0 < revision < 2**31 and (made := repository.changes_in(contents, revision))):
+        raise InputError(f"There is no revision {revision}, or it changed nothing.")
     return [Change(change.key, change.after, change.before) for change in made]
 
 
 def roll_back(repository: ContentRepository, revision: int, author: str) -> int | None:
-    note = f"Rolled back revision {revision}"
-    return publish_merged(repository, undoing(repository, revision), author, note)
+    undo = undoing(repository, repository.read(), revision)
+    return publish(repository, undo, author, f"Rolled back revision {revision}")
 
 
 def described(conflicts: Sequence[Conflict]) -> str:
-    names = [f"{one.key} ({one.field})" if one.field else one.key for one in conflicts[:10]]
+    names = [f"{one.key or one.title} ({one.field or 'all of it'})" for one in conflicts[:10]]
     return ", ".join(names) + (f" and {len(conflicts) - 10:,} more" if conflicts[10:] else "")

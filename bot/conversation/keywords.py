@@ -1,11 +1,10 @@
 """Telling commands and picks from questions."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import regex
 
-from core.errors import InputError
 from core.text.tokens import plain_words
 
 CARRIER_STOP = ("stop", "stopall", "unsubscribe", "cancel", "end", "quit", "revoke", "optout")
@@ -16,8 +15,6 @@ _COMMANDS = (
     *("language", "name", "wrong", "confused", "call", "none", "yes"),
 )
 _PLEASANTRIES = ("thanks", "greeting", "acknowledged")
-# These give way to a word that an operator has chosen for opting in or out.
-_GIVING_WAY = ("language", "name", "wrong", "confused", "call")
 _ONLY_ALONE = frozenset({"end", "quit"})  # "please end" may not be about messages
 _MAX_WORDS = 10
 _MAX_LENGTH = 100
@@ -26,6 +23,18 @@ _EMOJI = regex.compile(r"\p{Extended_Pictographic}|[:;]-?\)")
 
 def _phrase(text: str) -> str:
     return " ".join(plain_words(text))
+
+
+def clashes(lists: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:
+    """Each list that shares a word with another, and why that cannot be."""
+    roles: dict[str, set[str]] = {}
+    for role, words in (("stop", CARRIER_STOP), ("start", CARRIER_START), *lists.items()):
+        for word in words if role in (*_COMMANDS, *_PLEASANTRIES) else ():
+            roles.setdefault(_phrase(word) or word.strip(), set()).add(role)
+    for word, names in roles.items():
+        for name in sorted(names):
+            if others := names - {name}:
+                yield name, f'"{word}" is a keyword for both {name} and {min(others)}'
 
 
 class Keywords:
@@ -43,8 +52,6 @@ class Keywords:
                     self._symbols.setdefault(word.strip()[:1], role)
                 elif phrase not in opting:
                     self._roles.setdefault(phrase, set()).add(role)
-                elif role not in _GIVING_WAY:
-                    raise InputError(f"'{phrase}' opts people in or out, so it cannot mean {role}.")
         self._numbers = {
             word: number
             for number, line in enumerate(lists["numbers"], 1)

@@ -15,7 +15,7 @@ from bot.conversation.opening_hours import OpeningHours
 from bot.conversation.session import Crisis
 from bot.conversation.texts import Texts
 from bot.settings import Settings
-from core.faq.entry import Entry
+from core.faq.entry import Entry, EntryText
 from core.verdict import SafetyText
 
 _BROWSE_LENGTH = 45  # the rest of a list waits in the session, which must stay small
@@ -77,7 +77,8 @@ class ReplyBuilder:
             Option(self.text(text), feedback_action(entry.id, self._turn, text == "helpful"))
             for text in ("helpful", "not_helpful")
         )
-        shown, engine = self._translated(entry), self._snapshot.engine
+        language, shown = entry.sent(self._language, self._all_texts.language)
+        engine = self._snapshot.engine
         related = engine.related(entry.id, self._language) if engine else ()
         reply = Reply(
             shown.answer,
@@ -87,7 +88,7 @@ class ReplyBuilder:
             feedback=feedback if asked else (),
             more=self._more,
         )
-        if (shown.language or self._all_texts.language) != self._language:
+        if language != self._language:
             reply = reply.closed_by(self.text("untranslated", language=self._name(self._language)))
         return self.offering(reply, second, "also_asked") if second else reply
 
@@ -113,15 +114,8 @@ class ReplyBuilder:
     def _option(self, entry: Entry, turn_key: str = "") -> Option:
         return Option(self._translated(entry).question, f"entry:{tag(entry.id)}:{turn_key}")
 
-    def _translated(self, entry: Entry) -> Entry:
-        """In the sender's language, or else the default one. What is out of date is never sent."""
-        default = self._all_texts.language
-        for language in (self._language, default):
-            if (entry.language or default) == language:
-                return entry
-            if (translation := entry.translation(language)) and not translation.outdated:
-                return translation
-        return entry
+    def _translated(self, entry: Entry) -> EntryText:
+        return entry.sent(self._language, self._all_texts.language)[1]
 
     def languages(self) -> Reply:
         options = [Option(self._name(code), f"language:{code}:") for code in self._all_texts.served]
@@ -136,7 +130,7 @@ class ReplyBuilder:
         return Reply(self._referral("unserved", languages=served), more=self._more)
 
     def _name(self, language: str) -> str:
-        return self._all_texts.in_language(language).word_lists.name
+        return self._all_texts.in_language(language).name
 
     def topics(self, start: int = 0) -> Reply:
         topics = self._snapshot.catalogue.topics

@@ -13,8 +13,9 @@ from dotenv import dotenv_values
 from adapters.base import Adapter, Finding, Moved, Rejected, SendError
 from bot.content.encoder_files import EXTRA_IS_MISSING
 from bot.content.engines import open_encoder
+from bot.content.languages import unreviewed_safety
 from bot.content.repository import ContentRepository
-from bot.content.upgrades import corrections, read_baselines
+from bot.content.upgrades import corrections
 from bot.service.alert_targets import Target, sms_adapter
 from bot.service.alerts import Alerter, has_alert_target
 from bot.service.channels import configured_adapters
@@ -26,8 +27,7 @@ from bot.settings import Settings, load_settings, variable
 from bot.store.crypto import key_file, open_crypto
 from bot.store.database import open_database
 from core.errors import BotsaError
-from core.urgent import UrgentDetector
-from core.urgent.editing import is_reviewed
+from core.urgent import UrgentDetector, shipped_rulebook
 from core.urgent.sources import LANGUAGES
 
 
@@ -69,16 +69,19 @@ def _store(settings: Settings, *, live: bool) -> Iterator[Finding]:
         yield Finding(True, f"The database ({database.file or 'PostgreSQL'}) can be written.")
         open_crypto(settings, database)
         yield Finding(True, "The secret key is the database's own.")
-        repository = ContentRepository(database, settings.languages)
-        contents = repository.read()
-        entries, waiting = contents.entries, corrections(contents, read_baselines(repository))
-        urgent = contents.document("urgent")
-        unreviewed_safety = [code for code in contents.languages if not is_reviewed(urgent, code)]
-        steps = going_live(settings, database, [], unreviewed_safety)
+        contents = ContentRepository(database, settings.languages).read()
+        entries, waiting = contents.entries, corrections(contents)
+        steps = going_live(settings, database, [], unreviewed_safety(contents))
+    if not any(contents.default_language in entry.texts for entry in entries):
+        text = (
+            f"No entry is in the default language, {contents.default_language}. Put the FAQ's own "
+            "language first in BOTSA_LANGUAGES."
+        )
+        yield Finding(True, text, is_warning=True)
     key = key_file(settings)
     if key.exists() and key.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
         yield Finding(False, f"Other users can read the secret key. Run: chmod 600 {key}")
-    if unreviewed := sum(not entry.reviewed for entry in entries):
+    if unreviewed := sum(not entry.original.reviewed for entry in entries):
         yield Finding(
             not live,
             f"{'' if live else 'Fine for a trial, but '}{unreviewed:,} of {len(entries):,} FAQ "
@@ -111,7 +114,7 @@ def _encoder(settings: Settings) -> Iterator[Finding]:
 
 
 def _emergency_model(settings: Settings) -> Iterator[Finding]:
-    detector = UrgentDetector.open("", cache_dir=settings.private_folder("index"), encoder=None)
+    detector = UrgentDetector(shipped_rulebook(), settings.private_folder("index"), None)
     yield Finding(not detector.fault, detector.fault or "The classifier of emergencies loads.")
     if unfitted := [code for code in LANGUAGES if not detector.is_screened(code)]:
         text = (

@@ -12,10 +12,10 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.content.contents import Contents
 from bot.content.engines import open_engine
+from bot.content.languages import texts_in_use
 from bot.content.repository import ContentRepository
 from bot.conversation.catalogue import Catalogue
 from bot.conversation.context import ContentSnapshot
-from bot.conversation.texts import load_texts
 from bot.service.job_process import JobProcess
 from bot.service.log import described, log
 from bot.service.memory import release_memory
@@ -34,19 +34,13 @@ _RETRY_SECONDS = 60  # at most; the first tries come sooner, since a child may j
 
 
 def snapshot_of(settings: Settings, contents: Contents, engine: Engine | None) -> ContentSnapshot:
-    languages, entries = contents.languages, contents.entries
-    if engine:  # its entries have their detected languages, and only the served translations
-        languages, entries = (
-            engine.languages,
-            engine.faq_languages.knowledge(engine.languages[0]).entries,
-        )
-    index = settings.private_folder("index")
+    """The engine may be that of an earlier FAQ, while this one is being indexed."""
     return ContentSnapshot(
         contents.stamp,
         engine,
-        load_texts(contents.documents, languages),
-        Catalogue(entries),
-        UrgentDetector.open(contents.knowledge.urgent, cache_dir=index, encoder=None),
+        texts_in_use(contents, engine.languages if engine else ()),
+        Catalogue(engine.knowledge.entries if engine else contents.entries),
+        UrgentDetector(contents.rulebook, settings.private_folder("index"), None),
     )
 
 
@@ -67,7 +61,7 @@ def first_snapshot(settings: Settings, contents: Contents) -> ContentSnapshot:
 def _remember_served(settings: Settings, knowledge: Knowledge) -> None:
     partial = settings.data_dir / f"{_LAST_SERVED}.{os.getpid()}"
     with suppress(OSError):  # a full disk must not keep the FAQ from being served
-        partial.write_bytes(_KNOWLEDGE.dump_json(knowledge))
+        partial.write_bytes(_KNOWLEDGE.dump_json(replace(knowledge, urgent=None)))
         partial.replace(settings.data_dir / _LAST_SERVED)
     partial.unlink(missing_ok=True)
 

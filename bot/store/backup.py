@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import JSON, Connection, MetaData, Table, func, select
 
+from bot.settings import Settings
 from bot.store.clock import CLOCK_PROPERTY
 from bot.store.conversations import OPEN, release_all
 from bot.store.crypto import KEY_PROPERTY, Crypto
@@ -77,13 +78,18 @@ def stored_tables(connection: Connection) -> list[Table]:
 
 
 def restore(
-    database: Database, file: Path, crypto: Crypto, scratch: Path, progress: Progress, replace: bool
+    database: Database,
+    file: Path,
+    crypto: Crypto,
+    settings: Settings,
+    progress: Progress,
+    replace: bool,
 ) -> None:
     """All or nothing. An older format is brought up to date in a copy, never in the file."""
-    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+    with tempfile.TemporaryDirectory(dir=settings.private_folder()) as folder:
         working = Path(shutil.copyfile(file, Path(folder, "backup.db")))
         with Database(sqlite_url(working)) as backup:
-            _check_backup(backup, file.name, crypto)
+            _check_backup(backup, file.name, crypto, settings)
             with backup.snapshot() as source, database.write() as target:
                 database.lock_tables(target, _TABLES)
                 same_key = database.get_property(target, KEY_PROPERTY) == crypto.fingerprint
@@ -130,9 +136,9 @@ def _copy(source: Connection, target: Connection, tables: list[Table], progress:
                 progress(f"Copied {number * _BATCH:,} {table.name}")
 
 
-def _check_backup(backup: Database, name: str, crypto: Crypto) -> None:
+def _check_backup(backup: Database, name: str, crypto: Crypto, settings: Settings) -> None:
     try:
-        backup.migrate()
+        backup.migrate(settings)
         with backup.read() as connection:
             whole = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"
             fingerprint = backup.get_property(connection, KEY_PROPERTY)

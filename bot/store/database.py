@@ -31,7 +31,6 @@ from core.errors import BotsaError, SetupError
 
 # The number of the newest migration.
 FORMAT = max(file.name[:4] for file in Path(__file__).parent.glob("migrations/versions/0*.py"))
-FORMER_FORMAT_PROPERTY = "migrated from"
 _MIGRATION_LOCK = 0xB075A
 _LEAST_FREE_BYTES = 16 * 1024 * 1024
 _BRIEF_VACUUM_BYTES = 50 * 1024 * 1024
@@ -220,7 +219,8 @@ class Database:
             )
         return found
 
-    def migrate(self, to: str = FORMAT) -> None:
+    def migrate(self, settings: Settings | None = None, to: str = FORMAT) -> None:
+        """Stored content needs the settings, which name its default language."""
         if self.stored_format() == to:
             return
         from alembic import command, config
@@ -230,11 +230,10 @@ class Database:
         with self.write() as connection:
             if not self.file:
                 connection.execute(select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
-            found = _format(connection)
-            alembic.attributes["connection"] = connection
+            alembic.attributes.update(
+                connection=connection, found=_format(connection), settings=settings
+            )
             command.upgrade(alembic, to)
-            if found and found != to:
-                self.set_property(connection, FORMER_FORMAT_PROPERTY, found)
 
 
 def _format(connection: Connection) -> str | None:

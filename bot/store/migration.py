@@ -36,7 +36,7 @@ def migrate(settings: Settings, progress: Progress) -> None:
         if database.file:
             copy = keep_copy(database.file, found)
             progress(f"A copy in format {found} is kept for {KEPT_DAYS} days: {copy}")
-        database.migrate()
+        database.migrate(settings)
         progress(f"The database now has format {FORMAT}")
 
 
@@ -53,7 +53,7 @@ def open_for_reading(settings: Settings, progress: Progress) -> Iterator[Databas
         with TemporaryDirectory(dir=settings.private_folder()) as folder:
             back_up(database, file := Path(folder, "copy.db"), progress)
             with Database(sqlite_url(file)) as copy:
-                copy.migrate()
+                copy.migrate(settings)
                 yield copy
 
 

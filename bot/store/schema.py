@@ -19,6 +19,7 @@ from sqlalchemy import (
 
 SIMULATOR = "simulator"  # the channel that is kept out of statistics, the inbox and alerts
 STAMP_PROPERTY = "library stamp"  # changes whenever the content does
+STARTER_PROPERTY = "starter copied"
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers only an INTEGER key
@@ -314,7 +315,7 @@ daily_subject_counts = Table(
 items = Table(
     "items",
     metadata,
-    Column("kind", Text, primary_key=True),  # entry or document
+    Column("kind", Text, primary_key=True),  # one of bot.content.kinds
     Column("key", Text, primary_key=True),
     Column("position", BigInteger, nullable=False),
     Column("body", Body),  # None once retired, so that a restored entry keeps its place

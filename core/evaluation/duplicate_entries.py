@@ -41,7 +41,7 @@ def find_duplicates(
             pair = (min(place, other), max(place, other))
             if other < len(entries) and pair not in found:
                 found[pair] = chance(question(place), question(other))
-        for text in entry.phrasings:
+        for text in entry.original.phrasings:
             holder = holders.setdefault(tuple(normalizer.essence(text)), place)
             if holder != place:
                 found[holder, place] = 1.0

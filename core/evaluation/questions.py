@@ -31,12 +31,7 @@ def read_questions(path: Path, entries: Iterable[Entry]) -> list[Question]:
     refuse_over(path.name, len(rows), MAX_QUESTIONS, "questions")
     by_id = {entry.id: entry for entry in entries}
     by_id = {id: entry for entry in by_id.values() for id in entry.former_ids} | by_id
-    phrasings = {
-        question_key(text)
-        for entry in by_id.values()
-        for one in (entry, *entry.translations)
-        for text in one.phrasings
-    }
+    phrasings = {question_key(text) for entry in by_id.values() for text in entry.phrasings}
     questions, problems = [], []
     for row in rows:
         text, expected = row["text"], _ids(row["expected"], by_id)

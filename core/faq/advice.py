@@ -1,9 +1,9 @@
 """What is allowed in a file, but should be looked at."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from core.faq.entry import Entry
+from core.faq.rows import Row
 from core.faq.rules import question_key
 from core.tables.limits import listing
 
@@ -11,20 +11,19 @@ _MARKUP = re.compile(r"\{\{|\{\w+\}|\$[a-z]{2}|</\w+>|<br ?/?>|&\w{2,6};|\]\(htt
 _GARBLED = re.compile("\ufffd|â€|Ã[\xa1-\xbf]")  # UTF-8 that was read as Windows-1252
 
 
-def advice(entries: Sequence[Entry], default_language: str) -> list[str]:
+def advice(rows: Iterable[Row]) -> list[str]:
     marked_up, garbled = {}, {}
     askers: dict[tuple[str, str], str] = {}
     shared: dict[tuple[str, str], str] = {}
-    for entry in entries:
-        for text in (entry, *entry.translations):
-            if _MARKUP.search(text.answer):
-                marked_up[entry.id] = True
-            if _GARBLED.search(text.question) or _GARBLED.search(text.answer):
-                garbled[entry.id] = True
-            for phrasing in text.phrasings:
-                key = (text.language or default_language, question_key(phrasing))
-                if (first := askers.setdefault(key, entry.id)) != entry.id:
-                    shared.setdefault((first, entry.id), phrasing)
+    for row in rows:
+        if _MARKUP.search(row.answer):
+            marked_up[row.id] = True
+        if _GARBLED.search(row.wording):
+            garbled[row.id] = True
+        for phrasing in row.phrasings:
+            key = (row.language, question_key(phrasing))
+            if (first := askers.setdefault(key, row.id)) != row.id:
+                shared.setdefault((first, row.id), phrasing)
     return [
         *listing(
             "These answers seem to hold a placeholder or markup, which is sent as it is written",

@@ -1,26 +1,74 @@
-"""One question of the FAQ, with its approved answer."""
+"""One question of the FAQ, with its approved answer in each language."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Annotated
+
+from core.content.fields import About
+from core.content.texts import Text, Translated
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    id: str
-    question: str
-    answer: str
-    alternates: tuple[str, ...] = ()
-    topic: str = ""
-    source: str = ""
-    reviewed: str = ""  # who checked the answer, or when; empty until someone has
-    not_for: tuple[str, ...] = ()  # texts in nearly the same words that it must not answer
-    former_ids: tuple[str, ...] = ()  # of entries that were merged into this one
-    language: str = ""  # an ISO 639 code; empty for the helpline's default language
-    translations: tuple["Entry", ...] = ()  # each has this id, a language and no translations
-    outdated: bool = False  # of a translation: the answer that it translates has changed since
+class EntryText(Text):
+    """Each field is a box in the editor and a column of an export."""
+
+    question: Annotated[
+        str, About("Question", "Sent above the answer and shown in menus, so keep it short.", 4_000)
+    ]
+    answer: Annotated[
+        str,
+        About(
+            "Answer",
+            "Let the first sentence stand alone, and do not start with a bare yes or no.",
+            10_000,
+            has_paragraphs=True,
+        ),
+    ]
+    alternates: Annotated[
+        tuple[str, ...],
+        About("Other ways to ask", "One a line. Really different ones help most.", 4_000),
+    ] = ()
+    topic: Annotated[str, About("Topic", most=500)] = ""
+    source: Annotated[str, About("Source", most=2_000)] = ""
+    not_for: Annotated[
+        tuple[str, ...],
+        About(
+            "Must not answer",
+            "One a line. Messages in nearly the same words, from someone for whom this answer is "
+            "wrong.",
+            4_000,
+        ),
+    ] = ()
+
+    @property
+    def body(self) -> str:
+        return self.answer
+
+    @property
+    def wording(self) -> str:
+        return f"{self.question}\n{self.answer}"
 
     @property
     def phrasings(self) -> tuple[str, ...]:
         return (self.question, *self.alternates)
 
-    def translation(self, language: str) -> "Entry | None":
-        return next((one for one in self.translations if one.language == language), None)
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry(Translated[EntryText]):
+    texts: Mapping[str, EntryText]
+    id: str
+    former_ids: Annotated[tuple[str, ...], About("Takes the place of", most=200)] = ()
+
+    @property
+    def question(self) -> str:
+        """The original's, which names the entry to operators."""
+        return self.original.question
+
+    @property
+    def topic(self) -> str:
+        return self.original.topic
+
+    @property
+    def phrasings(self) -> list[str]:
+        """In every language."""
+        return [phrasing for text in self.texts.values() for phrasing in text.phrasings]

@@ -1,14 +1,22 @@
 """Gather a file's rows into entries, and find what is wrong with them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
 
-from core.faq.entry import Entry
+from core.faq.cleaning import lines, one_line
 from core.faq.formats.draft import Draft, Item
 from core.faq.language_codes import language_code
-from core.faq.rules import MAX_ENTRIES, question_key, text_faults, tidied
+from core.faq.rows import FIELDS, Row
+from core.faq.rules import MAX_ENTRIES, id_faults, question_key, text_faults, tidied
 from core.tables.limits import refuse_over
+
+_NOT_REVIEWED = frozenset(
+    {"no", "n", "false", "0", "-", "none", "null", "n/a", "na", "never", "not yet", "pending"}
+    | {"not reviewed", "unreviewed", "draft", "todo", "tbc", "tbd", "non", "não", "faux", "falso"}
+)
 
 
 @dataclass(slots=True)
@@ -16,107 +24,107 @@ class Group:
     """The rows of one entry: those with one id or, where there is none, with one question."""
 
     id: str
-    version: str = ""
-    rows: dict[str, list[tuple[str, Entry]]] = field(default_factory=dict)  # by language
+    place: str
+    found: dict[str, list[tuple[str, Row]]] = field(default_factory=dict)  # by language
+    rows: list[Row] = field(default_factory=list)  # one for each language, the default one first
     problems: list[str] = field(default_factory=list)
 
 
-def grouped(draft: Draft, default_language: str) -> list[tuple[Entry, Group]]:
+def grouped(draft: Draft, default_language: str) -> list[Group]:
     groups: dict[tuple[str, str], Group] = {}
     unanswered, unasked = [], []
     for item in draft.items:
-        first, *others = map(tidied, item.texts)
-        texts = [text for text in (first, *others) if text.answer] or [first]
+        first, *others = (_tidied(row, draft) for row in item.texts)
+        rows = [row for row in (first, *others) if row.answer] or [first]
         if others:
-            left = (text for text in (first, *others) if text.question and text not in texts)
-            unanswered += [_place(item, text) for text in left]
-        key = (first.id, "" if first.id else question_key(texts[0].question) or item.place)
+            left = (row for row in (first, *others) if row.question and row not in rows)
+            unanswered += [_place(item, row) for row in left]
+        key = (first.id, "" if first.id else question_key(rows[0].question) or item.place)
         if key not in groups:
-            groups[key] = Group(first.id)
+            groups[key] = Group(first.id, item.place)
             refuse_over(draft.name, len(groups), MAX_ENTRIES, "entries")
-        group = groups[key]
-        group.version = group.version or item.version
-        if texts[0] is not first:
-            topic = texts[0].topic or first.topic
-            texts[0] = replace(texts[0], topic=topic, former_ids=first.former_ids)
-        for text in texts:
-            place = _place(item, text)
-            if not text.question and text is not first and first.question:
-                unasked.append(place)
-                text = replace(text, question=first.question)
-            _add(group, place, text, default_language)
+        if rows[0] is not first:
+            topic = rows[0].topic or first.topic
+            rows[0] = replace(rows[0], topic=topic, former_ids=first.former_ids)
+        for row in rows:
+            place = _place(item, row)
+            if row is not first:  # side by side, only the first has the shared columns
+                unasked += [place] if first.question and not row.question else []
+                shared: dict[str, Any] = {n: getattr(first, n) for n in ("id", "retire", "version")}
+                row = replace(row, question=row.question or first.question, **shared)
+            _add(groups[key], place, row, default_language)
     draft.note("Not read, as the question has no answer in that language", unanswered)
     draft.note("These translations have no question, so menus show the untranslated one", unasked)
-    entries = [(_entry(group, default_language), group) for group in groups.values()]
-    _check_former_ids(entries)
-    return entries if "alternates" in draft.columns else _told_apart(entries)
+    for group in groups.values():
+        _check(group, default_language)
+    _check_former_ids(list(groups.values()))
+    if "alternates" not in draft.columns:
+        _tell_apart([group for group in groups.values() if group.rows])
+    return list(groups.values())
 
 
-def _told_apart(entries: list[tuple[Entry, Group]]) -> list[tuple[Entry, Group]]:
+def _tidied(row: Row, draft: Draft) -> Row:
+    reviewer, former_ids = one_line(row.reviewer), lines("\n".join(row.former_ids))
+    return replace(
+        tidied(row),
+        id=one_line(row.id),
+        language=one_line(row.language),
+        reviewer="" if reviewer.casefold() in _NOT_REVIEWED else reviewer,
+        former_ids=tuple(filter(None, map(one_line, former_ids))),
+        columns=draft.language_columns.get(row.language, draft.columns),
+    )
+
+
+def _tell_apart(groups: list[Group]) -> None:
     """Other tools only list phrasings. Menus need one that no other entry has as its question."""
-    askers = Counter(question_key(entry.question) for entry, _ in entries)
-    result = []
-    for entry, group in entries:
-        if entry.id and askers[question_key(entry.question)] > 1:
-            own = (text for text in entry.alternates if question_key(text) not in askers)
-            question = next(own, entry.question)
+    askers = Counter(question_key(group.rows[0].question) for group in groups)
+    for group in groups:
+        row = group.rows[0]
+        if row.id and askers[question_key(row.question)] > 1:
+            own = (text for text in row.alternates if question_key(text) not in askers)
+            question = next(own, row.question)
             askers[question_key(question)] += 1
-            entry = tidied(replace(entry, question=question, alternates=entry.phrasings))
-        result.append((entry, group))
-    return result
+            group.rows[0] = tidied(replace(row, question=question, alternates=row.phrasings))
 
 
-def _place(item: Item, text: Entry) -> str:
-    is_one_of_several = len(item.texts) > 1 and text.language
-    return f"{item.place} ({text.language})" if is_one_of_several else item.place
+def _place(item: Item, row: Row) -> str:
+    is_one_of_several = len(item.texts) > 1 and row.language
+    return f"{item.place} ({row.language})" if is_one_of_several else item.place
 
 
-def _add(group: Group, place: str, text: Entry, default_language: str) -> None:
-    code = text.language and language_code(text.language)
-    if text.language and not code:
+def _add(group: Group, place: str, row: Row, default_language: str) -> None:
+    code = row.language and language_code(row.language)
+    if row.language and not code:
         group.problems.append(
-            f'{place}: "{text.language[:40]}" is not a language. Use a code such as en or sw.'
+            f'{place}: "{row.language[:40]}" is not a language. Use a code such as en or sw.'
         )
         return
-    if code != text.language:
-        text = replace(text, language=code)
-    group.rows.setdefault(code or default_language, []).append((place, text))
+    if code != row.language:
+        row = replace(row, language=code)
+    group.found.setdefault(code or default_language, []).append((place, row))
 
 
-def _entry(group: Group, default_language: str) -> Entry:
-    texts = []
-    for language in sorted(group.rows, key=lambda language: language != default_language):
-        (place, text), *repeats = group.rows[language]
+def _check(group: Group, default_language: str) -> None:
+    for language in sorted(group.found, key=lambda language: language != default_language):
+        (place, row), *repeats = group.found[language]
         if repeats:
-            group.problems += _conflicts(group.id, place, text, repeats)
-            text = _merged([text, *(repeat for _, repeat in repeats)])
-        if found := text_faults(text):
-            hint = f' ("{text.question[:40]}")' if text.question else ""
-            group.problems.append(f"{place}{hint}: {'; '.join(found)}.")
-        texts.append(text)
-    if texts and texts[0].id != group.id:  # side by side, only the first has it
-        texts[0] = replace(texts[0], id=group.id)
-    return combined(texts) if texts else Entry(group.id, "", "")
+            group.problems += _conflicts(place, row, repeats)
+            row = _merged([row, *(repeat for _, repeat in repeats)])
+        causes = [] if row.retire else [fault.cause for fault in text_faults(row)]
+        if causes := causes + list(id_faults(row.id, row.former_ids, row.reviewer)):
+            hint = f' ("{row.question[:40]}")' if row.question else ""
+            group.problems.append(f"{place}{hint}: {'; '.join(causes)}.")
+        group.rows.append(row)
 
 
-def combined(texts: Sequence[Entry]) -> Entry:
-    """One entry from its tidied texts, of which the first is the main one."""
-    main, *others = texts
-    if not others:
-        return main
-    former_ids = tuple(dict.fromkeys(old for text in texts for old in text.former_ids))
-    translations = tuple(replace(text, id=main.id, former_ids=()) for text in others)
-    return replace(main, former_ids=former_ids, translations=translations)
-
-
-def _conflicts(
-    id_: str, first_place: str, first: Entry, repeats: list[tuple[str, Entry]]
-) -> Iterator[str]:
-    shared = f'the id "{id_[:40]}"' if id_ else "the question"
+def _conflicts(first_place: str, first: Row, repeats: list[tuple[str, Row]]) -> Iterator[str]:
+    shared = f'the id "{first.id[:40]}"' if first.id else "the question"
     for place, repeat in repeats:
-        if repeat.answer in ("", first.answer):
+        if repeat.retire != first.retire:
+            yield f"{place} and {first_place} are one entry, and only one says to retire it."
+        elif repeat.answer in ("", first.answer):
             continue
-        if repeat.language != first.language:
+        elif repeat.language != first.language:
             yield (
                 f"{place} and {first_place} are both in the default language "
                 f"({repeat.language or first.language}), as one names no language. Name it."
@@ -128,30 +136,23 @@ def _conflicts(
             )
 
 
-def _merged(rows: list[Entry]) -> Entry:
+def _merged(rows: list[Row]) -> Row:
     """Rows in one language, as from QnA Maker, which writes a row for each phrasing."""
-    return tidied(
-        replace(
-            rows[0],
-            alternates=tuple(phrasing for row in rows for phrasing in row.phrasings),
-            topic=next((row.topic for row in rows if row.topic), ""),
-            source=next((row.source for row in rows if row.source), ""),
-            reviewed=next((row.reviewed for row in rows if row.reviewed), ""),
-            not_for=tuple(text for row in rows for text in row.not_for),
-            former_ids=tuple(old for row in rows for old in row.former_ids),
-            language=next((row.language for row in rows if row.language), ""),
-            outdated=any(row.outdated for row in rows),
-        )
-    )
+    rows = [replace(row, alternates=row.phrasings) for row in rows]
+    values: dict[str, Any] = {}
+    for name in (*FIELDS, "reviewer", "former_ids", "language", "outdated"):
+        cells = [getattr(row, name) for row in rows]
+        is_list = isinstance(cells[0], tuple)
+        values[name] = tuple(chain(*cells)) if is_list else next(filter(None, cells), cells[0])
+    return tidied(replace(rows[0], **values))
 
 
-def _check_former_ids(entries: list[tuple[Entry, Group]]) -> None:
-    heirs: dict[str, str] = {}
-    for entry, group in entries:
-        for old in entry.former_ids:
-            place, _ = next(iter(group.rows.values()))[0]
-            if old in heirs:
+def _check_former_ids(groups: list[Group]) -> None:
+    heirs: dict[str, Group] = {}
+    for group in groups:
+        for old in (old for row in group.rows for old in row.former_ids):
+            if (heir := heirs.setdefault(old, group)) is not group:
                 group.problems.append(
-                    f'{place} repeats the former id "{old[:40]}" of {heirs[old]}. Keep it in one.'
+                    f'{group.place} repeats the former id "{old[:40]}" of {heir.place}. '
+                    "Keep it in one."
                 )
-            heirs.setdefault(old, place)

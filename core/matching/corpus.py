@@ -9,11 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from core.faq.entry import Entry
+from core.faq.entry import Entry, EntryText
 from core.knowledge import Knowledge
 from core.matching.vocabulary import StemIndex
 from core.text.language import Language
-from core.text.lexicon import parse_lexicon
 from core.text.normalizer import Normalizer
 from core.text.parts import Words
 
@@ -35,9 +34,9 @@ def digest(words: Words) -> int:
     return int.from_bytes(blake2b(" ".join(words).encode(), digest_size=8).digest(), signed=True)
 
 
-def in_language(entry: Entry, language: Language) -> Entry:
-    """Its translation, or else itself: names and loan words may still lead to it."""
-    return entry.translation(language.code) or entry
+def in_language(entry: Entry, language: Language) -> EntryText:
+    """Or else its original: names and loan words may still lead to it."""
+    return entry.texts.get(language.code) or entry.original
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +51,7 @@ class Corpus:
     @classmethod
     def of(cls, knowledge: Knowledge, language: Language) -> Self:
         entries = [in_language(entry, language) for entry in knowledge.entries]
-        entries += [Entry("", text, "") for text in knowledge.out_of_scope]
+        entries += [EntryText(text, "") for text in knowledge.out_of_scope]
         sharing = Counter(entry.answer for entry in entries)
         answers = [
             entry.answer[:_ANSWER_CHARACTERS] if sharing[entry.answer] <= _MAX_SHARING else ""
@@ -60,7 +59,7 @@ class Corpus:
         ]
         normalizer = Normalizer.build(
             chain(*(entry.phrasings for entry in entries[: len(knowledge.entries)])),
-            parse_lexicon(knowledge.lexicon),
+            knowledge.lexicon(language.code),
             language=language,
             background=answers,
         )

@@ -17,7 +17,7 @@ from core.matching.ranking import Ranker
 from core.matching.scorer import Scorer, profile_of
 from core.starter.health_names import health_names
 from core.text.language import Language
-from core.text.lexicon import Lexicon, parse_lexicon
+from core.text.lexicon import Lexicon
 from core.text.normalizer import Normalizer
 from core.verdict import Method
 
@@ -45,7 +45,7 @@ def open_index(
     version = cache.data_version(*_DATA), language.fingerprint, [e.fingerprint for e in encoders]
     entries = (in_language(entry, language) for entry in knowledge.entries)
     content = [(entry.phrasings, entry.answer, entry.not_for) for entry in entries]
-    lexicon = parse_lexicon(knowledge.lexicon)
+    lexicon = knowledge.lexicon(language.code)
     listed = (lexicon.spellings, lexicon.synonyms, sorted(lexicon.terms))
     prefix = f"faq-{cache.key(language.code)[:6]}"
     family = f"{prefix}-{cache.key(version, method)}"

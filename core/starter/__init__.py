@@ -8,29 +8,32 @@ from pathlib import Path
 from core.cache import Arrays
 from core.faq.entry import Entry
 from core.faq.files import read_faq
-from core.faq.grouping import combined
 from core.text.glossary import Glossary
 from core.text.language import Language
+from core.text.lexicon import WordList, read_word_list
 from core.text.samples import shipped_profiles
 
 _FOLDER = Path(__file__).parent
 ADAPTER = _FOLDER / "adapter.npz"
+TRANSLATIONS = tuple(sorted(file.suffixes[0][1:] for file in _FOLDER.glob("faq.*.csv")))
 
 
 @cache
-def starter_entries() -> tuple[Entry, ...]:
-    """In English, with every translation that is shipped."""
-    texts = {entry.id: [entry] for entry in read_faq(_FOLDER / "faq.csv")}
-    for file in sorted(_FOLDER.glob("faq.*.csv")):
-        for translation in read_faq(file):
-            texts[translation.id].append(translation)
-    return tuple(map(combined, texts.values()))
+def starter_entries(*languages: str) -> tuple[Entry, ...]:
+    """In English, with the translations that are shipped into those languages."""
+    if not languages:
+        return tuple(read_faq(_FOLDER / "faq.csv"))
+    entries = {entry.id: entry for entry in starter_entries()}
+    for language in sorted(set(languages).intersection(TRANSLATIONS)):
+        for one in read_faq(_FOLDER / f"faq.{language}.csv"):
+            entries[one.id] = entries[one.id].with_text(language, one.original)
+    return tuple(entries.values())
 
 
 def is_mostly_starter(entries: Iterable[Entry]) -> bool:
-    """Whether at least half of these entries' phrasings are the starter's."""
+    """Whether at least half of these entries' original phrasings are the starter's."""
     own = {text for entry in starter_entries() for text in entry.phrasings}
-    found = [text in own for entry in entries for text in entry.phrasings]
+    found = [text in own for entry in entries for text in entry.original.phrasings]
     return 2 * sum(found) >= len(found)
 
 
@@ -46,9 +49,9 @@ def glossary(code: str, english: Language) -> Glossary | None:
 def language_profiles(cache_dir: Path) -> Arrays:
     """For language detection, which learns from the starter's translations too."""
     texts = defaultdict[str, list[str]](list)
-    for entry in starter_entries():
-        for row in (entry, *entry.translations):
-            texts[row.language] += [*row.phrasings, row.answer]
+    for entry in starter_entries(*TRANSLATIONS):
+        for language, text in entry.texts.items():
+            texts[language] += [*text.phrasings, text.answer]
     return shipped_profiles(dict(texts), cache_dir)
 
 
@@ -59,8 +62,13 @@ def riskiest_ids() -> tuple[str, ...]:
     return tuple(line for line in lines if not line.startswith("#"))
 
 
-def default_lexicon(entries: Iterable[Entry], language: str = "en") -> str:
+def word_lists(entries: Iterable[Entry]) -> dict[str, WordList]:
     """The HIV word lists while any starter entry is in use, so no other FAQ is read with them."""
-    file = _FOLDER / ("lexicon.txt" if language == "en" else f"lexicon.{language}.txt")
     in_use = not {entry.id for entry in starter_entries()}.isdisjoint(e.id for e in entries)
-    return file.read_text(encoding="utf-8") if in_use and file.exists() else ""
+    return {code: _word_list(code) for code in ("en", *TRANSLATIONS)} if in_use else {}
+
+
+@cache
+def _word_list(language: str) -> WordList:
+    file = _FOLDER / ("lexicon.txt" if language == "en" else f"lexicon.{language}.txt")
+    return read_word_list(file.read_text(encoding="utf-8")) if file.exists() else WordList()

@@ -1,14 +1,17 @@
 """An FAQ's own word lists, as operators write them."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Annotated
 
+from core.content.fields import About, Fault, described
 from core.errors import InputError
 from core.text.tokens import Phrase, tokens
 
-MAX_CHARACTERS = 1_000_000
 MAX_PHRASE_WORDS = 8
-_SECTIONS = ("spellings", "synonyms", "terms")
+_PAIR = re.compile(r"\w\w ?= ?\w\w")  # and not a term such as U=U
+_OF_THE_FILE = re.compile(r"[#,]|^\[| = ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,51 +47,116 @@ class Rewriter:
         return rewritten
 
 
-def parse_lexicon(text: str) -> Lexicon:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(
-            f"The word lists have {len(text):,} characters; the limit is {MAX_CHARACTERS:,}."
+@dataclass(frozen=True, slots=True)
+class WordList:
+    """One language's, as operators write it. Each form leads to one word, so none can clash."""
+
+    spellings: Annotated[
+        Mapping[str, str],
+        About(
+            "Spellings",
+            "What people write is always read as your word, so list only forms that can mean "
+            "nothing else.",
+        ),
+    ] = field(default_factory=dict)
+    synonyms: Annotated[
+        Mapping[str, str],
+        About("Words that mean the same", "Words and phrases that mean the same in this FAQ."),
+    ] = field(default_factory=dict)
+    terms: Annotated[
+        tuple[str, ...],
+        About(
+            "Terms",
+            "One a line. Names that must never be respelled, or taken for one that looks alike.",
+        ),
+    ] = ()
+
+    def compiled(self) -> Lexicon:
+        spellings, synonyms = (
+            {_phrase(form): _phrase(word) for form, word in forms.items()}
+            for forms in (self.spellings, self.synonyms)
         )
-    lists: dict[str, dict[Phrase, Phrase]] = {section: {} for section in _SECTIONS}
+        return Lexicon(spellings, synonyms, frozenset(map(_phrase, self.terms)))
+
+    def faults(self) -> Iterator[Fault]:
+        for section in ("spellings", "synonyms"):
+            meanings: dict[Phrase, str] = {}
+            for form, word in getattr(self, section).items():
+                if cause := _unusable(word) or _unusable(form):
+                    yield Fault((section, word), cause)
+                elif _phrase(earlier := meanings.setdefault(_phrase(form), word)) != _phrase(word):
+                    yield Fault((section, word), f'"{form}" already stands for "{earlier}"')
+        for term in self.terms:
+            if _PAIR.search(term):
+                cause = f'"{term[:60]}" would do nothing here. Put it under spellings or synonyms'
+                yield Fault(("terms",), cause)
+            elif cause := _unusable(term):
+                yield Fault(("terms",), cause)
+
+
+def _phrase(text: str) -> Phrase:
+    return tuple(tokens(text))
+
+
+def _unusable(text: str) -> str:
+    if not 0 < len(_phrase(text)) <= MAX_PHRASE_WORDS:
+        return f'"{text[:60]}" must have 1 to {MAX_PHRASE_WORDS} words'
+    found = _OF_THE_FILE.search(text)
+    return f'"{text[:60]}" cannot hold the sign "{found[0].strip()}"' if found else ""
+
+
+def by_word(forms: Mapping[str, str]) -> dict[str, list[str]]:
+    words: dict[str, list[str]] = {}
+    for form, word in forms.items():
+        words.setdefault(word, []).append(form)
+    return words
+
+
+def listed(typed: str) -> list[str]:
+    """The items of a list that has commas or line breaks between them."""
+    return [item for part in re.split("[,\n]", typed) if (item := " ".join(part.split()))]
+
+
+def add_forms(forms: dict[str, str], word: str, typed: Iterable[str]) -> None:
+    for form in typed:
+        if _phrase(earlier := forms.setdefault(form, word)) != _phrase(word):
+            raise InputError(f'"{form}" already stands for "{earlier}".')
+
+
+def read_word_list(text: str) -> WordList:
+    """From its file. Whether the words can be used is for `faults` to say."""
+    sections: dict[str, dict[str, str]] = {section: {} for section in described(WordList)}
     section = ""
-    for number, whole in enumerate(text.removeprefix("\ufeff").splitlines(), 1):
+    for number, whole in enumerate(text.splitlines(), 1):
         line = whole.partition("#")[0].strip()
         try:
             if line.startswith("["):
-                section = _section(line)
+                if (section := line.strip("[] ").lower()) not in sections:
+                    raise InputError(f"{line} is not one of [spellings], [synonyms] and [terms].")
             elif line:
-                _add(line, section, lists)
-        except ValueError as problem:
+                _add_line(line, section, sections)
+        except InputError as problem:
             raise InputError(f"Line {number} of the word lists: {problem}") from None
-    return Lexicon(lists["spellings"], lists["synonyms"], frozenset(lists["terms"]))
+    return WordList(sections["spellings"], sections["synonyms"], tuple(sections["terms"]))
 
 
-def _section(line: str) -> str:
-    name = line.strip("[] ").lower()
-    if name not in _SECTIONS:
-        raise ValueError(f"{line} is not one of [spellings], [synonyms] and [terms].")
-    return name
-
-
-def _add(line: str, section: str, lists: dict[str, dict[Phrase, Phrase]]) -> None:
+def _add_line(line: str, section: str, sections: dict[str, dict[str, str]]) -> None:
     if not section:
-        raise ValueError("put [spellings], [synonyms] or [terms] on a line above it.")
+        raise InputError("put [spellings], [synonyms] or [terms] on a line above it.")
     if section == "terms":
-        if " = " in line:
-            raise ValueError("[terms] takes one term a line, with no '='.")
-        lists[section].update((term, term) for term in _phrases(line))
+        sections[section] |= dict.fromkeys(filter(_phrase, listed(line)), "")
         return
     # A spaced sign comes first because a form such as "U=U" may hold one itself.
     left, _, right = line.partition(" = " if " = " in line else "=")
-    if len(mains := _phrases(left)) != 1 or not (others := _phrases(right)):
-        raise ValueError("write it as 'standard form = other form, other form'.")
-    for other in others:
-        if (earlier := lists[section].setdefault(other, mains[0])) != mains[0]:
-            raise ValueError(f"'{' '.join(other)}' already stands for '{' '.join(earlier)}'.")
+    words, forms = ([*filter(_phrase, listed(side))] for side in (left, right))
+    if len(words) != 1 or not forms:
+        raise InputError("write it as 'standard form = other form, other form'.")
+    add_forms(sections[section], words[0], forms)
 
 
-def _phrases(text: str) -> list[Phrase]:
-    phrases = [phrase for part in text.split(",") if (phrase := tuple(tokens(part)))]
-    if any(len(phrase) > MAX_PHRASE_WORDS for phrase in phrases):
-        raise ValueError(f"a phrase may have at most {MAX_PHRASE_WORDS} words.")
-    return phrases
+def write_word_list(words: WordList) -> str:
+    lines = []
+    for section in ("spellings", "synonyms"):
+        rows = by_word(getattr(words, section)).items()
+        lines += [f"[{section}]", *(f"{word} = {', '.join(forms)}" for word, forms in rows), ""]
+    return "\n".join([*lines, "[terms]", *words.terms, ""])

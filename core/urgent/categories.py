@@ -1,206 +1,137 @@
-"""The categories file: reading it, and saying plainly what is wrong with it."""
+"""The kinds of urgent message, as operators edit them."""
 
-import re
-import tomllib
-from collections.abc import Container, Mapping
-from dataclasses import dataclass
-from importlib.resources import files
-from itertools import chain
-from string import Template
-from typing import Any
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Annotated
 
+from core.content.fields import About, Fault
 from core.errors import InputError
-from core.text.gsm import septets
-from core.urgent.notation import Groups, Sign, lines, parse_groups, parse_sign
-from core.urgent.sources import SUBJECTS, shipped_wording, situations, was_shipped
+from core.urgent.notation import Groups, parse_groups, parse_sign
+from core.urgent.safety import Safety, safety_keys, shipped_safety
+from core.urgent.sources import SUBJECTS
+from core.verdict import SafetyText
 
-MAX_CHARACTERS = 500_000
 MAX_CATEGORIES = 12
 MAX_GROUPS = 200
 MAX_SIGNS = 2_000
 MAX_EXAMPLES = 2_000
 MAX_LINE = 4_096
-MAX_ACTION = 160  # one SMS segment
-MAX_REPLY = 459  # three
-REPLY_KEYS = ("action", "advice")
+ABOUT_HIV = "exposure"  # advice on PEP after rape suits any helpline
 
-_NAME = re.compile(r"[a-z][a-z0-9_-]{0,29}")
-_IN_LANGUAGE = re.compile(r"(action|advice|examples|signs)_([a-z]{2,3})")
+
+@dataclass(frozen=True, slots=True)
+class Clues:
+    """What an operator has taught a category in one language."""
+
+    examples: Annotated[
+        tuple[str, ...],
+        About("Messages of this kind", "One a line. If the bot missed one, add it here."),
+    ] = ()
+    signs: Annotated[
+        tuple[str, ...], About("Words that always count", "One word or phrase a line.")
+    ] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Category:
-    name: str
-    built_in: str | None  # the built-in subject that also leads here
-    wording: Mapping[tuple[str, str], str]  # by situation ("" for any) and key, such as advice_sw
-    examples: tuple[str, ...]
-    signs: tuple[Sign, ...]
-    unless: tuple[Sign, ...]
-    languages: frozenset[str]  # those named on its examples and signs
+    is_on: Annotated[bool, About("The bot looks for this kind of message")] = True
+    built_in: str = ""  # the built-in subject that also leads here
+    clues: Mapping[str, Clues] = field(default_factory=dict)  # by language
+    unless: Annotated[
+        tuple[str, ...],
+        About("Words that rule it out", "One pattern a line, in any language. Use with care."),
+    ] = ()
 
     @property
-    def action(self) -> str:
-        return self.wording["", "action"]
+    def examples(self) -> list[str]:
+        return [line for clues in self.clues.values() for line in clues.examples]
 
     @property
-    def advice(self) -> str:
-        return self.wording["", "advice"]
+    def signs(self) -> list[str]:
+        return [line for clues in self.clues.values() for line in clues.signs]
+
+    def faults(self, groups: Groups) -> Iterator[Fault]:
+        if self.is_on and not (self.built_in or self.examples or self.signs):
+            yield Fault((), "it needs signs or examples, or no text could ever reach it")
+        yield from _sign_faults(("unless",), self.unless, groups)
+        for language, clues in self.clues.items():
+            yield from _long_lines(("clues", language, "examples"), clues.examples)
+            yield from _sign_faults(("clues", language, "signs"), clues.signs, groups)
+
+
+@dataclass(frozen=True, slots=True)
+class SharedLists:
+    """What holds for every category."""
+
+    ordinary: Annotated[
+        tuple[str, ...],
+        About(
+            "Messages that are not urgent", "One a line. After a false alarm, add its text here."
+        ),
+    ] = ("What does PEP do in an emergency",)
+    word_groups: Mapping[str, str] = field(default_factory=dict)  # for signs, as the file has them
+
+    def faults(self) -> Iterator[Fault]:
+        yield from _long_lines(("ordinary",), self.ordinary)
+        try:
+            parse_groups(self.word_groups)
+        except InputError as error:
+            yield Fault(("word_groups",), str(error).rstrip("."))
 
 
 @dataclass(frozen=True, slots=True)
 class Rulebook:
-    categories: tuple[Category, ...]
-    groups: Groups
-    ordinary: tuple[str, ...]
-    reviewed: Mapping[str, str]  # by language: a digest of the replies that were reviewed
+    categories: Mapping[str, Category]  # those that are on
+    safety: Mapping[str, Safety]  # by a category's name, and by such as "medical.burn"
+    shared: SharedLists = SharedLists()
+    screened: frozenset[str] = frozenset()  # the languages that operators say it is good for
+    default_language: str = "en"
 
+    def safety_text(self, category: str, situation: str, language: str) -> SafetyText:
+        safety = self.safety.get(f"{category}.{situation}") or self.safety[category]
+        worded_in, text = safety.sent(language, self.default_language)
+        return SafetyText(category, text.action, text.advice, worded_in, situation)
 
-def shipped_categories() -> str:
-    template = files("core.urgent").joinpath("categories.toml").read_text(encoding="utf-8")
-    return Template(template).substitute(
-        {
-            f"{subject.replace('-', '_')}_{key}": shipped_wording("en")[subject][key]
-            for subject in SUBJECTS
-            for key in REPLY_KEYS
-        }
-    )
-
-
-def parse_categories(text: str) -> tuple[Category, ...]:
-    return parse_rulebook(text).categories
-
-
-def parse_rulebook(text: str) -> Rulebook:
-    """Everything in a categories file. An empty text stands for the shipped file."""
-    file = _load(text if text.strip() else shipped_categories())
-    _only(file, "the file", ("category", "words", "ordinary", "reviewed"))
-    lists = _texts(file.get("words", {}), "[words]")
-    _limit(len(lists), MAX_GROUPS, "word groups")
-    groups = parse_groups(lists)
-    ordinary = _texts(file.get("ordinary", {}), "[ordinary]")
-    _only(ordinary, "[ordinary]", ("examples",))
-    sections = file.get("category")
-    if not sections or not isinstance(sections, dict):
-        raise InputError("There is no category. Start one with a line like [category.self-harm].")
-    _limit(len(sections), MAX_CATEGORIES, "categories")
-    book = Rulebook(
-        tuple(_category(name, section, groups) for name, section in sections.items()),
-        groups,
-        _lines(ordinary, "examples", "[ordinary]"),
-        _texts(file.get("reviewed", {}), "[reviewed]"),
-    )
-    signs = sum(len(each.signs) + len(each.unless) for each in book.categories)
-    _limit(signs, MAX_SIGNS, "signs")
-    examples = sum(len(category.examples) for category in book.categories)
-    _limit(examples + len(book.ordinary), MAX_EXAMPLES, "examples")
-    return book
-
-
-def _load(text: str) -> dict[str, Any]:
-    _limit(len(text), MAX_CHARACTERS, "characters")
-    try:
-        return tomllib.loads(text.removeprefix("\ufeff"))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(
-            f"The categories cannot be read: {error}. Each name is used once, and its text stands "
-            "between ''' and ''' (straight quotes)."
-        ) from None
-    except (RecursionError, ValueError):
-        raise InputError("The categories cannot be read: a value is not a text.") from None
-
-
-def _category(name: str, section: object, groups: Groups) -> Category:
-    where = f"[category.{name[:40]}]"
-    if not _NAME.fullmatch(name):
-        raise InputError(f"{where}: a name is up to 30 small letters, digits and hyphens.")
-    tables = _tables(section)
-    fields = _texts(section, where, but=tables)
-    _only(fields, where, (*REPLY_KEYS, "examples", "signs", "unless", "built_in"))
-    if not fields.get("action", "").strip():
-        raise InputError(f"{where} needs an action: what the sender should do now.")
-    built_in = fields.get("built_in", name if name in SUBJECTS else "none").strip().lower()
-    if built_in not in (*SUBJECTS, "none"):
-        raise InputError(f"{where}: built_in must be {', '.join(SUBJECTS)} or none.")
-    wording = {("", "advice"): "", **_wording(fields, "", where)}
-    _only(tables, where, situations(built_in) or ("a category of its own",))
-    for situation, table in tables.items():
-        inner = f"[category.{name}.{situation}]"
-        _only(table, inner, REPLY_KEYS)
-        wording |= _wording(_texts(table, inner), situation, inner)
-    examples = {key: _lines(fields, key, where) for key in fields if key.startswith("examples")}
-    if built_in != "none":  # the built-in signs have taken the place of those that were shipped
-        kept = (line for line in lines(fields.get("signs", "")) if not was_shipped(line))
-        fields["signs"] = "\n".join(kept)
-    signs = {key: _signs(fields, key, where, groups) for key in fields if key.startswith("signs")}
-    taught = [key for key, listed in (*examples.items(), *signs.items()) if listed]
-    if built_in == "none" and not taught:
-        raise InputError(f"{where} needs signs or examples, or no text could ever reach it.")
-    return Category(
-        name,
-        None if built_in == "none" else built_in,
-        wording,
-        tuple(chain(*examples.values())),
-        tuple(chain(*signs.values())),
-        _signs(fields, "unless", where, groups),
-        frozenset(key.partition("_")[2] for key in taught) - {""},
-    )
-
-
-def _wording(fields: dict[str, str], situation: str, where: str) -> dict[tuple[str, str], str]:
-    texts = {key: " ".join(fields[key].split()) for key in fields if key.startswith(REPLY_KEYS)}
-    for suffix in sorted({key[len("action") :] for key in texts}):
-        action, advice = (texts.get(key + suffix, "") for key in REPLY_KEYS)
-        for what, reply, most in (
-            (f"the action{suffix}", action, MAX_ACTION),
-            (f"the action{suffix} with the advice{suffix}", f"{action} {advice}", MAX_REPLY),
+    def faults(self) -> Iterator[Fault]:
+        every = self.categories.values()
+        for count, most, what in (
+            (len(every), MAX_CATEGORIES, "categories"),
+            (len(self.shared.word_groups), MAX_GROUPS, "word groups"),
+            (sum(len(one.signs) + len(one.unless) for one in every), MAX_SIGNS, "signs"),
+            (
+                sum(len(o.examples) for o in every) + len(self.shared.ordinary),
+                MAX_EXAMPLES,
+                "examples",
+            ),
         ):
-            if (length := septets(reply)) > most:
-                raise InputError(
-                    f"{where}: {what} takes {length} SMS characters; the most is {most}."
-                )
-    return {(situation, key): text for key, text in texts.items() if text}
+            if count > most:
+                yield Fault((), f"there would be {count:,} {what}, and the most is {most:,}")
+        if not every:
+            yield Fault((), "at least one urgent category must stay on")
 
 
-def _tables(section: object) -> dict[str, Any]:
-    values = section.items() if isinstance(section, dict) else ()
-    return {key: value for key, value in values if isinstance(value, dict)}
+@cache
+def shipped_rulebook(default_language: str = "en") -> Rulebook:
+    safety = {
+        key: shipped_safety(name, key, default_language)
+        for name in SUBJECTS
+        for key in safety_keys(name, name)
+    }
+    categories = {name: Category(built_in=name) for name in SUBJECTS}
+    return Rulebook(categories, safety, default_language=default_language)
 
 
-def _texts(section: object, where: str, but: Container[str] = ()) -> dict[str, str]:
-    if not isinstance(section, dict):
-        raise InputError(f"{where} must be a heading on a line of its own.")
-    texts = {key: value for key, value in section.items() if key not in but}
-    for key, value in texts.items():
-        if not isinstance(value, str):
-            raise InputError(f"In {where}, {key[:40]} must be a text between ''' and '''.")
-    return texts
-
-
-def _only(section: dict[str, Any], where: str, known: tuple[str, ...]) -> None:
-    for key in section:
-        in_language = _IN_LANGUAGE.fullmatch(key) if where.startswith("[category") else None
-        if (in_language[1] if in_language else key) not in known:
-            raise InputError(f'"{key[:40]}" is unknown in {where}. Use: {", ".join(known)}.')
-
-
-def _limit(count: int, most: int, what: str) -> None:
-    if count > most:
-        raise InputError(f"The file has {count:,} {what}; the most is {most:,}.")
-
-
-def _lines(fields: dict[str, str], key: str, where: str) -> tuple[str, ...]:
-    found = lines(fields.get(key, ""))
-    for line in found:
+def _long_lines(path: tuple[str, ...], lines: tuple[str, ...]) -> Iterator[Fault]:
+    for line in lines:
         if len(line) > MAX_LINE:
-            raise InputError(f'In {where}, "{line[:40]}..." is over {MAX_LINE:,} characters long.')
-    return found
+            yield Fault(path, f'"{line[:40]}..." is over {MAX_LINE:,} characters long')
 
 
-def _signs(fields: dict[str, str], key: str, where: str, groups: Groups) -> tuple[Sign, ...]:
-    signs = []
-    for line in _lines(fields, key, where):
+def _sign_faults(path: tuple[str, ...], lines: tuple[str, ...], groups: Groups) -> Iterator[Fault]:
+    yield from _long_lines(path, lines)
+    for line in lines:
         try:
-            signs.append(parse_sign(line, groups))
+            parse_sign(line[:MAX_LINE], groups)
         except InputError as error:
-            raise InputError(f'In {where} {key}, at "{line[:80]}": {error}.') from None
-    return tuple(signs)
+            yield Fault(path, f'at "{line[:80]}", {error}')

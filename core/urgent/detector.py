@@ -4,17 +4,17 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from core.encoders import WordEncoder
 from core.languages import UNKNOWN
 from core.text.tokens import ParsedText
-from core.urgent.categories import Rulebook, parse_rulebook
+from core.urgent.categories import Rulebook
 from core.urgent.dates import without_other_dates
 from core.urgent.examples import Examples
 from core.urgent.forms import WordForms
+from core.urgent.notation import parse_groups, parse_sign
 from core.urgent.passages import Detection, Judgement, PassageJudge
-from core.urgent.safety import safety_text
 from core.urgent.signs import Forms, Signs, near
 from core.urgent.sources import LANGUAGES, built_in_signs
 from core.urgent.words import unmasked, with_stops
@@ -37,14 +37,15 @@ class UrgentDetector:
     """Immutable and thread-safe. Whatever else fails, the plain signs still raise alarms."""
 
     def __init__(self, book: Rulebook, cache_dir: Path, encoder: WordEncoder | None) -> None:
-        self.categories = book.categories
-        self._taught = frozenset[str]().union(*(each.languages for each in book.categories))
+        self.book = book
+        self._taught = {language for one in book.categories.values() for language in one.clues}
         self._fitted: Sequence[str] = LANGUAGES
         self.fault: str | None = None  # why only the plain signs are in use
         self._built_in = built_in_signs()
-        signs = [(each.name, sign) for each in book.categories for sign in each.signs]
-        signs += [(_UNLESS + each.name, sign) for each in book.categories for sign in each.unless]
-        self._signs = Signs(signs, book.groups)
+        groups, named = parse_groups(book.shared.word_groups), book.categories.items()
+        lines = [(name, line) for name, one in named for line in one.signs]
+        lines += [(_UNLESS + name, line) for name, one in named for line in one.unless]
+        self._signs = Signs(((label, parse_sign(line, groups)) for label, line in lines), groups)
         self._models: _Models | None = None
         try:
             judge = PassageJudge(cache_dir, encoder)
@@ -55,13 +56,9 @@ class UrgentDetector:
             self.fault = f"Only the plainest emergencies are recognised: {error}"
             _log.error(self.fault)
 
-    @classmethod
-    def open(cls, categories_text: str, *, cache_dir: Path, encoder: WordEncoder | None) -> Self:
-        return cls(parse_rulebook(categories_text), cache_dir, encoder)
-
     def is_screened(self, language: str) -> bool:
-        """Whether emergencies are recognised in it, by default or by the operator's examples."""
-        return language in self._fitted or language in self._taught
+        """Whether emergencies are recognised in it, by default or as an operator says."""
+        return language in self._fitted or language in self.book.screened
 
     def screen(self, text: ParsedText, language: str) -> Verdict:
         """The verdict on a text that has not been matched against the FAQ."""
@@ -118,8 +115,8 @@ class UrgentDetector:
         # The classifier knows more of the case than a sign does.
         situations = [*judgement.situations, *(label for label, _ in plain)]
         urgent, possible, safety = [], [], []
-        for category in self.categories:
-            name, subject = category.name, category.built_in
+        for name, category in self.book.categories.items():
+            subject = category.built_in
             unless = sorted(place for label, place in own if label == _UNLESS + name)
             known = [finding for finding in built_in if finding.subject == subject]
             taught = [finding for finding in (*alike, *_findings(own)) if finding.subject == name]
@@ -127,7 +124,7 @@ class UrgentDetector:
             if name in listed or any(finding.is_sure for finding in standing):
                 urgent.append(name)
                 fitting = (n.partition(".")[2] for n in situations if n.startswith(f"{subject}."))
-                safety.append(safety_text(category, next(fitting, ""), language))
+                safety.append(self.book.safety_text(name, next(fitting, ""), language))
             elif standing or any(finding.is_sure for finding in known):
                 possible.append(name)  # so an `unless` line cannot hide an emergency altogether
         return Assessment(tuple(urgent), () if urgent else tuple(possible), tuple(safety))

@@ -1,4 +1,4 @@
-"""Compares a text with the examples in the categories file."""
+"""Compares a text with the examples that operators gave."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,12 +29,13 @@ class Examples:
     def __init__(self, book: Rulebook, judge: PassageJudge, cache_dir: Path) -> None:
         self._judge = judge
         self._listed: dict[tuple[str, ...], set[str]] = {}
-        for text in book.ordinary:
+        for text in book.shared.ordinary:
             self._listed |= {tuple(without_stops(words)): set() for words in self._spellings(text)}
         self._examples: list[tuple[str, float]] = []  # each one's category and weight
         self._holding: dict[str, list[int]] = defaultdict(list)
         english: list[tuple[str, list[str]]] = []
-        for name, text in ((each.name, text) for each in book.categories for text in each.examples):
+        taught = ((name, text) for name, one in book.categories.items() for text in one.examples)
+        for name, text in taught:
             spellings = self._spellings(text)
             for words in spellings:
                 self._listed.setdefault(tuple(without_stops(words)), set()).add(name)

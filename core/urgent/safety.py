@@ -1,60 +1,69 @@
-"""Words a category's safety text for the sender's situation and language."""
+"""Safety texts: one for each category, and one for each situation that needs other first aid."""
 
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Annotated
 
-from core.text.tokens import spelt_words
-from core.text.wordlists import WordLists
-from core.urgent.categories import REPLY_KEYS, Category
-from core.urgent.sources import shipped_wording, was_shipped
-from core.verdict import SafetyText
+from core import languages
+from core.content.fields import About, Fault, described
+from core.content.texts import ShippedText, Text
+from core.text.gsm import septets
+from core.urgent.sources import shipped_wording, situations
 
-_TELLING_WORDS = 3
-
-
-def safety_text(category: Category, situation: str, language: str) -> SafetyText:
-    """The operator's wording comes first. What they left as shipped is the latest shipped text."""
-    own = _own(category, situation, "")
-    translated = _own(category, situation, f"_{language}")
-    shipped = _shipped(category, situation, language)
-    if language == "en" or not shipped or _is_written_in(language, " ".join(own.values())):
-        texts = _shipped(category, situation, "en") | shipped | own | translated
-    elif translated:
-        texts = shipped | translated
-    else:
-        # The sender may not read the operator's language, but its local directions must get there.
-        texts = shipped | {"advice": " ".join([shipped["advice"], *own.values()]).strip()}
-    worded_in = language if shipped or "action" in translated else "en"
-    return SafetyText(category.name, texts["action"], texts["advice"], worded_in, situation)
+MAX_ACTION = 160  # one SMS segment
+MAX_REPLY = 459  # three
 
 
-def _own(category: Category, situation: str, suffix: str) -> dict[str, str]:
-    texts = {}
-    for key in REPLY_KEYS:
-        general = category.wording.get(("", key + suffix))
-        if general is not None and not _is_shipped(category, key, general):
-            texts[key] = general
-        if situation and (situation, key + suffix) in category.wording:
-            texts[key] = category.wording[situation, key + suffix]
-    return texts
+@dataclass(frozen=True, slots=True)
+class SafetyWording(Text):
+    action: Annotated[str, About("What to do now", "Sent first. At most 160 characters.")] = ""
+    advice: Annotated[str, About("The rest of the reply")] = ""
+
+    @property
+    def body(self) -> str:
+        return f"{self.action} {self.advice}".strip()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Safety(ShippedText[SafetyWording]):
+    texts: Mapping[str, SafetyWording]
+    shipped: Mapping[str, SafetyWording] = field(default_factory=dict, compare=False, repr=False)
+
+    def stand_in(self, language: str) -> SafetyWording:
+        """The sender may not read the original, but its local directions must get there."""
+        usual, now, text = self.shipped[self.language], self.original, self.shipped[language]
+        own = (
+            new for n in described(SafetyWording) if (new := getattr(now, n)) != getattr(usual, n)
+        )
+        return replace(text, advice=" ".join([text.advice, *own]).strip())
+
+    def faults(self) -> Iterator[Fault]:
+        for language, text in self.texts.items():
+            if not text.action:
+                yield Fault(("texts", language, "action"), "it must say what to do now")
+            for name, what, reply, most in (
+                ("action", "it takes", text.action, MAX_ACTION),
+                ("advice", "with what to do now, it takes", text.body, MAX_REPLY),
+            ):
+                if (length := septets(reply)) > most:
+                    cause = f"{what} {length} SMS characters, and the most is {most}"
+                    yield Fault(("texts", language, name), cause)
+
+
+def safety_keys(category: str, subject: str) -> list[str]:
+    """The category's usual text, and those of its situations that have one of their own."""
+    own = (name for name in situations(subject) if shipped_wording("en")[subject][name])
+    return [category, *(f"{category}.{situation}" for situation in own)]
 
 
 @cache
-def _is_written_in(language: str, wording: str) -> bool:
-    """By counting known words, so that it works without any model. In doubt, it is not."""
-    words = set(spelt_words(wording))
-    if len(words) < _TELLING_WORDS:
-        return False
-    own, english = (words.intersection(WordLists(code).sample()) for code in (language, "en"))
-    return 3 * len(own) >= len(words) and len(own) > len(english)
-
-
-def _is_shipped(category: Category, key: str, text: str) -> bool:
-    if category.built_in is None:
-        return False
-    return text == shipped_wording("en")[category.built_in][key] or was_shipped(text)
-
-
-def _shipped(category: Category, situation: str, language: str) -> dict[str, str]:
-    subject = shipped_wording(language).get(category.built_in or "", {})
-    texts = subject | subject.get(situation, {})
-    return {key: texts[key] for key in REPLY_KEYS if key in texts}
+def shipped_safety(subject: str, key: str, default_language: str) -> Safety:
+    """With no built-in subject, it is an empty text in the default language."""
+    texts = {}
+    for language in languages.shipped():
+        if usual := shipped_wording(language).get(subject):
+            wording = usual | usual.get(key.partition(".")[2], {})
+            texts[language] = SafetyWording(wording["action"], wording["advice"])
+    blank = Safety(language=default_language, texts={default_language: SafetyWording()})
+    return Safety.of(texts, default_language) if texts else blank

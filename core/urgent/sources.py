@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from core import languages
-from core.cache import key
 from core.urgent.notation import lines, parse_groups, parse_sign
 from core.urgent.signs import Signs
 
@@ -49,14 +48,9 @@ def shipped_wording(language: str) -> dict[str, Any]:
     return tomllib.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
 
 
-def was_shipped(text: str) -> bool:
-    """Whether an earlier categories file came with this reply or sign."""
-    return key(text) in shipped_wording("en")["former"]
-
-
-def situations(subject: str | None) -> tuple[str, ...]:
+def situations(subject: str) -> tuple[str, ...]:
     """Those into which a subject's examples are sorted."""
-    table = shipped_wording("en").get(subject or "", {})
+    table = shipped_wording("en").get(subject, {})
     return tuple(name for name, value in table.items() if isinstance(value, dict))
 
 

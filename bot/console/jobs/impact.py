@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from bot.content.drafts import draft_changes
 from bot.content.engines import open_engine
-from bot.content.merging import rebase
 from bot.content.publishing import prepare
 from bot.content.repository import ContentRepository
 from bot.settings import Settings
@@ -24,17 +23,10 @@ class Prediction:
     decision: str
     entry: Entry | None = None  # for an answer
     urgent: tuple[str, ...] = ()
-    language: str = ""
-
-    @property
-    def answer(self) -> str:
-        text = self.entry and self.entry.translation(self.language)
-        return (
-            text.answer if text and not text.outdated else self.entry.answer if self.entry else ""
-        )
+    answer: str = ""  # or the safety texts
 
     def sent(self) -> tuple[object, ...]:
-        return self.decision, self.urgent, self.entry and (self.entry.id, self.answer)
+        return self.decision, self.urgent, self.entry and self.entry.id, self.answer
 
     def meets(self, expected: str) -> bool:
         return expected in ((self.entry.id, *self.entry.former_ids) if self.entry else ("",))
@@ -62,12 +54,14 @@ class Impact:
 def preview_draft(settings: Settings, database: Database, draft_id: str) -> Impact:
     contents = ContentRepository(database, settings.languages).read()
     with database.read() as connection:
-        changes = draft_changes(connection, draft_id)
+        changes = draft_changes(connection, contents, draft_id)
         cases = {case.text: case.expected for case in newest_cases(connection, limit=_CASES)}
         questions = [text for text in recent_questions(connection, _QUESTIONS) if text not in cases]
-    mine = {conflict.id for conflict in rebase(contents, changes)[1]}
-    after_draft = contents.after(prepare(contents, changes, mine).changes)
-    texts, differences, drafted = [*cases, *questions], [], after_draft.knowledge
+    texts, differences, drafted = (
+        [*cases, *questions],
+        [],
+        prepare(contents, changes).after.knowledge,
+    )
     if texts and drafted.entries and drafted != contents.knowledge:
         # One engine at a time, to halve the memory. The new index is kept for publishing.
         before = _predictions(open_engine(settings, contents.knowledge), texts)
@@ -82,9 +76,10 @@ def preview_draft(settings: Settings, database: Database, draft_id: str) -> Impa
 
 
 def _predictions(engine: Engine, texts: Sequence[str]) -> list[Prediction]:
-    return [
-        Prediction(
-            v.decision, v.matches[0].entry if v.decision == "answer" else None, v.urgent, v.language
-        )
-        for v in map(engine.ask, texts)
-    ]
+    found = []
+    for verdict in map(engine.ask, texts):
+        entry = verdict.matches[0].entry if verdict.decision == "answer" else None
+        safety = " ".join(f"{one.action} {one.advice}" for one in verdict.safety)
+        answer = verdict.worded(entry).answer if entry else safety
+        found.append(Prediction(verdict.decision, entry, verdict.urgent, answer))
+    return found

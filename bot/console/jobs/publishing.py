@@ -9,15 +9,14 @@ from typing import Concatenate, ParamSpec, TypeVar
 from bot.console.jobs.runner import JobRunner
 from bot.content.contents import Change
 from bot.content.drafts import DraftSummary, draft_changes, save_draft
-from bot.content.imports import export, plan_file
-from bot.content.merging import Conflict, rebase
-from bot.content.publishing import prepare, publish_merged, undoing
+from bot.content.imports import Options, export, plan_import, read_file
+from bot.content.publishing import Conflict, prepare, publish, undoing
 from bot.content.repository import ContentRepository
+from bot.content.urgent import without_hiv
 from bot.settings import Settings
 from bot.store.database import Database
 from core.errors import InputError
-from core.faq.files import FaultyRows, parse_faq
-from core.urgent.editing import without_hiv
+from core.faq.files import FaultyRows
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -69,29 +68,28 @@ def draft_import(
     data: bytes,
     name: str,
     author: str,
-    *,
-    replace: bool,
-    keep_starter: bool,
-    skip_faulty: bool,
+    options: Options,
 ) -> str:
     try:
-        file = parse_faq(data, name, settings.languages[0], skip_faulty=skip_faulty)
+        file = read_file(settings, data, name, options)
     except FaultyRows as error:
         rest = 'To import the other rows, tick "Skip rows that have a fault".'
         raise InputError(f"{error}\n{rest}") from None
     repository, note = ContentRepository(database, settings.languages), f"Imported {name}"
-    plan = plan_file(repository, file, author, note, replace=replace, keep_starter=keep_starter)
+    contents = repository.read()
+    plan = plan_import(repository, contents, file, options, author, note)
     if not plan.changes:
         raise InputError(" ".join([f"The FAQ already has everything in {name}.", *plan.notes]))
     same = [f"Entries of the file that are already stored just so: {plan.unchanged:,}."]
     remarks = (*plan.notes, *(same if plan.unchanged else ()))
     summary = DraftSummary(note, remarks, ends_starter=plan.ends_starter)
-    return save_draft(database, summary, plan.changes)
+    return save_draft(database, contents, summary, plan.changes)
 
 
 def draft_roll_back(settings: Settings, database: Database, revision: int) -> str:
-    undo = undoing(ContentRepository(database, settings.languages), revision)
-    return save_draft(database, DraftSummary(f"Rolled back revision {revision}"), undo)
+    repository = ContentRepository(database, settings.languages)
+    contents, summary = repository.read(), DraftSummary(f"Rolled back revision {revision}")
+    return save_draft(database, contents, summary, undoing(repository, contents, revision))
 
 
 def review_draft(
@@ -99,21 +97,25 @@ def review_draft(
 ) -> Review:
     contents = ContentRepository(database, settings.languages).read()
     with database.read() as connection:
-        drafted = draft_changes(connection, draft_id)
-    rebased, conflicts = rebase(contents, drafted)
-    ready = prepare(contents, drafted, {conflict.id for conflict in conflicts})
+        drafted = draft_changes(connection, contents, draft_id)
+    ready, refusal = prepare(contents, drafted), ""
+    try:
+        ready.check()
+    except InputError as error:
+        refusal = str(error)
+    shown = [change for change in ready.changes if change.kind != "starter"]
     order = {"updated": 0, "added": 1, "removed": 2}
-    listed = sorted((c for c in ready.changes if verb in ("", c.verb)), key=lambda c: order[c.verb])
+    listed = sorted((c for c in shown if verb in ("", c.verb)), key=lambda c: order[c.verb])
     return Review(
         listed[skip : skip + PAGE],
         skip + PAGE < len(listed),
-        Counter(change.verb for change in ready.changes),
-        conflicts[:_ASKED],
-        len(conflicts[_ASKED:]),
-        _further_id(conflicts),
+        Counter(change.verb for change in shown),
+        ready.conflicts[:_ASKED],
+        len(ready.conflicts[_ASKED:]),
+        _further_id(ready.conflicts),
         ready.remarks,
-        ready.refusal,
-        is_merged=len(drafted) == 1 and [c.before for c in rebased] != [drafted[0].before],
+        refusal,
+        is_merged=any(one.before != contents.find(one.kind, one.key) for one in drafted[:PAGE]),
     )
 
 
@@ -121,19 +123,16 @@ def publish_draft(
     settings: Settings, database: Database, draft_id: str, decisions: Decisions
 ) -> int | None:
     repository = ContentRepository(database, settings.languages)
+    contents, sides = repository.read(), dict(decisions.sides)
     with database.read() as connection:
-        changes = draft_changes(connection, draft_id)
-    sides = dict(decisions.sides)
-    if sides or decisions.without_hiv:
-        contents = repository.read()
-        _, conflicts = rebase(contents, changes)
+        changes = draft_changes(connection, contents, draft_id)
+    if sides:
+        conflicts = prepare(contents, changes).conflicts
         further = sides.get(_further_id(conflicts), "")
         sides |= {conflict.id: further for conflict in conflicts[_ASKED:]}
-        if decisions.without_hiv:
-            changes.append(contents.change_to("urgent", without_hiv(contents.document("urgent"))))
-    return publish_merged(
+    return publish(
         repository,
-        changes,
+        [*changes, *(without_hiv(contents) if decisions.without_hiv else ())],
         decisions.author,
         decisions.note,
         keep_mine={key for key, side in sides.items() if side == "mine"},

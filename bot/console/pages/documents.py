@@ -7,59 +7,59 @@ from aiohttp import web
 
 from bot.console import editing, word_list_forms
 from bot.console.content_cache import DOCUMENTS
-from bot.console.document_forms import WHOLE, Box, boxes_of, parts_of, with_typed
-from bot.console.pages.editor import sms_cost
+from bot.console.previews import sms_cost
 from bot.console.request_context import RequestContext, Routes
-from bot.content.contents import Change
-from bot.content.documents import document_name
+from bot.console.sections import WHOLE, Section, hint, parts_of, sections_of, typed_changes
+from bot.content import documents
+from bot.content.checks import Refused
+from bot.content.contents import Change, Contents
 from bot.content.drafts import DraftSummary
+from bot.content.urgent import mark_ordinary
+from core.content.fields import described
+from core.errors import InputError
+from core.text.lexicon import WordList
+from core.urgent.categories import SharedLists
 
 routes = Routes()
-_PATH = f"/faq/{{kind:{'|'.join(DOCUMENTS)}}}"
+_PATH = f"/faq/{{name:{'|'.join(DOCUMENTS)}}}"
 _ROWS = 50
 
 
 @dataclass(frozen=True, slots=True)
 class _Opened:
-    kind: str
     name: str
     language: str
     part: str
     parts: dict[str, str]
-    stored: str | None  # when the operator began
-    text: str  # what the form starts from
-    is_drafted: bool
+    stored: Contents  # when the operator began
+    drafted: list[Change]
+    contents: Contents  # what the form starts from
+    sections: list[Section]
 
     @property
     def has_rows(self) -> bool:
-        return self.kind == "lexicon" and self.part != WHOLE
+        return self.part in word_list_forms.SECTIONS
 
 
 def _opened(ctx: RequestContext) -> _Opened:
-    kind, contents = ctx.request.match_info["kind"], ctx.content.contents
-    language = editing.chosen_language(ctx)
-    is_default = language == ctx.worker.reloader.current.texts.language
-    name = kind if is_default else document_name(kind, language, contents.configured[0])
-    stored, change = editing.document_as_opened(ctx, name), editing.reopened_change(ctx)
-    drafted = change if change and (change.kind, change.key) == ("document", name) else None
-    start = drafted.after if drafted else stored
-    text = contents.in_full(name, start)
-    parts = (word_list_forms.PARTS if kind == "lexicon" else {}) | parts_of(name, text)
+    name = ctx.request.match_info["name"]
+    known = ctx.content.languages if name == "lexicon" else ctx.content.contents.spoken
+    language, (_, drafted) = editing.chosen_language(ctx, known), editing.reopened(ctx)
+    stored = editing.as_opened(ctx, documents.KINDS[name])
+    contents = stored.after(drafted) if drafted else stored
+    parts = parts_of(contents, name)
     part = ctx.query["part"] if ctx.query["part"] in parts else next(iter(parts))
-    if kind == "texts" and part != WHOLE:  # only what is changed is stored, so the rest is upgraded
-        text = start if isinstance(start, str) else ""
-    return _Opened(kind, name, language, part, parts, stored, text, bool(drafted))
-
-
-def _boxes(ctx: RequestContext, at: _Opened) -> list[Box]:
-    engine = ctx.worker.reloader.current.require_engine()
-    return boxes_of(ctx.content.contents, engine, at.name, at.text, at.part, at.language)
+    usual = (
+        ctx.worker.reloader.current.require_engine().thresholds if part == "thresholds" else None
+    )
+    sections = list(sections_of(contents, part, language, usual))
+    return _Opened(name, language, part, parts, stored, drafted, contents, sections)
 
 
 def _address(ctx: RequestContext, at: _Opened) -> str:
     place = {"q": ctx.query["q"], "page": ctx.query.number("page")}
     query = {"part": at.part, "language": at.language} | {k: v for k, v in place.items() if v}
-    return f"/faq/{at.kind}?{urlencode(query)}"
+    return f"/faq/{at.name}?{urlencode(query)}"
 
 
 @routes.get(_PATH)
@@ -69,20 +69,24 @@ def edit(ctx: RequestContext) -> web.Response:
 
 def _form(ctx: RequestContext, fault: str) -> web.Response:
     at, skip = _opened(ctx), ctx.skip(_ROWS)
-    rows = word_list_forms.rows_in(at.text, at.part, ctx.query["q"]) if at.has_rows else []
+    words = at.contents.get(WordList, at.language)
+    rows = word_list_forms.rows_in(words, at.part, ctx.query["q"]) if at.has_rows else []
     return ctx.page(
         "document.html",
         at=at,
-        boxes=[] if at.has_rows else _boxes(ctx, at),
+        whole=documents.show(at.contents, at.name, at.language) if at.part == WHOLE else None,
+        word_boxes=described(WordList),
         blank_rows=word_list_forms.BLANK,
         rows=rows[skip : skip + _ROWS],
         total=len(rows),
         has_more=skip + _ROWS < len(rows),
         fault=fault,
-        is_typed=bool(ctx.form) or at.is_drafted,
+        is_typed=bool(ctx.form or at.drafted),
+        is_edited=any(kind in documents.KINDS[at.name] for kind, _ in at.stored.bodies),
         editor=_address(ctx, at),
         base=editing.base_revision(ctx),
         sms_cost=sms_cost,
+        hint=hint,
     )
 
 
@@ -92,19 +96,30 @@ def save(ctx: RequestContext) -> web.Response:
 
 
 def _save(ctx: RequestContext) -> web.Response:
-    at, contents = _opened(ctx), ctx.content.contents
-    if ctx.form["action"] == "reset":
-        text = contents.shipped(at.name)
-    elif at.has_rows:
-        text = word_list_forms.with_typed_rows(at.text, at.part, ctx.form)
-    else:
-        text = with_typed(at.name, at.text, _boxes(ctx, at), ctx.form)
-    title, address = ctx.content.document_title(at.name), _address(ctx, at)
-    summary = DraftSummary(
-        f"Edited {title[0].lower()}{title[1:]}", editable=True, editor=address, back=address
-    )
-    is_same = text == at.text and not at.is_drafted
-    change = Change(
-        at.name, at.stored, at.stored if is_same else contents.change_to(at.name, text).after
-    )
-    return editing.to_review(ctx, summary, [change])
+    at = _opened(ctx)
+    changes = [*at.drafted, *_typed(ctx, at)]
+    after = at.stored.after(changes)
+    keys = dict.fromkeys((one.kind, one.key) for one in changes)
+    sides = (Change(k, at.stored.find(kind, k), after.find(kind, k)) for kind, k in keys)
+    title, address = DOCUMENTS[at.name], _address(ctx, at)
+    summary = DraftSummary(f"Edited {title[0].lower()}{title[1:]}", editor=address, back=address)
+    return editing.to_review(ctx, summary, [one for one in sides if one.before != one.after])
+
+
+def _typed(ctx: RequestContext, at: _Opened) -> list[Change]:
+    contents, form = at.contents, ctx.form
+    if form["action"] == "reset":
+        return documents.reset(contents, at.name, at.language)
+    if at.has_rows:
+        words = word_list_forms.with_typed_rows(contents.get(WordList, at.language), at.part, form)
+        return [contents.change_to(at.language, words)]
+    if at.part == WHOLE:
+        try:
+            return documents.load(contents, at.name, at.language, form[WHOLE])
+        except InputError as error:
+            raise Refused(str(error), path=(WHOLE,)) from None
+    changes = typed_changes(contents, at.sections, form)
+    if at.part == "ordinary":
+        old, after = contents.get(SharedLists).ordinary, contents.after(changes)
+        changes += mark_ordinary(after, [t for t in changes[0].after.ordinary if t not in old])
+    return changes

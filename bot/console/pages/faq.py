@@ -3,7 +3,6 @@
 from aiohttp import web
 
 from bot.console.request_context import RequestContext, Routes
-from bot.content.languages import state_of
 from core.faq.entry import Entry
 
 routes = Routes()
@@ -18,13 +17,9 @@ def listing(ctx: RequestContext) -> web.Response:
     wanted = "unreviewed" if ctx.query["unreviewed"] else ctx.query["state"]
     exact = ctx.content.search(ctx.query["q"][:200])
     found = [
-        (entry, state)
+        entry
         for entry in exact or _by_meaning(ctx, ctx.query["q"])
-        if topic in ("", entry.topic)
-        for state in [
-            state_of(contents, entry, language or entry.language or contents.languages[0])
-        ]
-        if wanted in ("", state)
+        if topic in ("", entry.topic) and wanted in ("", entry.state(language or entry.language))
     ]
     skip = min(skip, max(len(found) - 1, 0) // _PAGE * _PAGE)  # the last page may have emptied
     return ctx.page(

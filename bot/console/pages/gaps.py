@@ -9,11 +9,11 @@ from bot.console.jobs.clustering import refresh_gaps
 from bot.console.pages.editor import editor_page
 from bot.console.rendering import counted
 from bot.console.request_context import RequestContext, Routes
-from bot.console.teaching import draft_urgency, rule_out, teach_entry
+from bot.console.teaching import draft_urgency, language_of, rule_out, teach_entry
 from bot.store import gaps
 from bot.store.gaps import Wording
 from core.errors import InputError
-from core.faq.entry import Entry
+from core.faq.entry import EntryText
 
 routes = Routes()
 _PAGE = 25
@@ -82,7 +82,7 @@ def show(ctx: RequestContext) -> web.Response:
         size=sum(len(wording.turn_ids) for wording in wordings),
         newest=max(wording.turn_ids[-1] for wording in wordings),
         entries=ctx.content.plausible(matches),
-        categories=[category.name for category in engine.urgent.categories],
+        categories=list(engine.urgent.book.categories),
         was_urgent=bool(engine.ask(wordings[0].text).urgent),
     )
 
@@ -100,7 +100,10 @@ def fix(ctx: RequestContext) -> web.Response:
             teach_entry(ctx, form["entry"], texts, settles)
             flash = "Taught. In a few seconds the bot answers such messages with that entry."
         case "new":
-            return editor_page(ctx, Entry("", texts[0], "", tuple(texts[1:])), None, settles)
+            # The question is a way to ask too, so that rewording it does not lose the most asked.
+            language = language_of(ctx, texts[0])
+            language = language if language in ctx.content.languages else ctx.content.languages[0]
+            return editor_page(ctx, EntryText(texts[0], "", tuple(texts)), language, settles)
         case "out of scope":
             rule_out(ctx, texts, settles)
             flash = "Marked as out of scope. The bot will not guess at such messages."

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from aiohttp import web
-from sqlalchemy import Row
 
+from bot.console.content_cache import DOCUMENTS
 from bot.console.jobs.publishing import PAGE, draft_roll_back, run
 from bot.console.request_context import RequestContext, Routes
 from bot.content.contents import Change
-from bot.content.documents import NAMES, split_name
+from bot.content.documents import KINDS
+from bot.content.repository import IS_SHOWN, Revision, about
 from core.errors import InputError
 from core.faq.entry import Entry
 
@@ -21,15 +21,19 @@ _NAMED = 3
 
 @routes.get("/faq/history")
 def listing(ctx: RequestContext) -> web.Response:
-    key, before = ctx.query["key"], ctx.query.number("before") or None
-    keys = ctx.content.ids_of(key) if key else ()
-    revisions = ctx.repository.history(keys=keys, before=before, limit=_REVISIONS + 1)
+    key, name, contents = ctx.query["key"], ctx.query["document"], ctx.content.contents
+    where = [about(["entry"], ctx.content.ids_of(key))] if key else []
+    where += [about(KINDS[name])] if name in KINDS else []
+    before = ctx.query.number("before") or None
+    revisions = ctx.repository.history(*where, before=before, limit=_REVISIONS + 1)
     shown = revisions[:_REVISIONS]
-    changes = {row.id: ctx.repository.changes_in(row.id, keys=keys, limit=_NAMED) for row in shown}
-    is_document = split_name(key)[0] in NAMES and not ctx.content.entry(key)
+    changes = {
+        row.id: ctx.repository.changes_in(contents, row.id, IS_SHOWN, *where, limit=_NAMED)
+        for row in shown
+    }
     return ctx.page(
         "history.html",
-        subject=(ctx.content.document_title if is_document else ctx.content.question)(key),
+        subject=ctx.content.question(key) if key else DOCUMENTS.get(name),
         rows=[(row, _title(row.note, changes[row.id]), changes[row.id]) for row in shown],
         older=shown[-1].id if len(revisions) > _REVISIONS else None,
     )
@@ -38,7 +42,9 @@ def listing(ctx: RequestContext) -> web.Response:
 @routes.get("/faq/history/{number}")
 def show(ctx: RequestContext) -> web.Response:
     revision, skip = _revision(ctx), ctx.skip(PAGE)
-    changes = ctx.repository.changes_in(revision.id, skip=skip, limit=PAGE)
+    changes = ctx.repository.changes_in(
+        ctx.content.contents, revision.id, IS_SHOWN, skip=skip, limit=PAGE
+    )
     return ctx.page(
         "revision.html",
         revision=revision,
@@ -66,7 +72,7 @@ def _title(note: str, changes: Sequence[Change]) -> str:
     return note
 
 
-def _revision(ctx: RequestContext) -> Row[*tuple[Any, ...]]:
+def _revision(ctx: RequestContext) -> Revision:
     found = ctx.repository.history(before=ctx.number + 1, limit=1)
     if not found or found[0].id != ctx.number:
         raise InputError(f"There is no revision {ctx.number}.")

@@ -7,9 +7,9 @@ from bot.console.jobs.publishing import PAGE, Decisions, publish_draft, review_d
 from bot.console.request_context import RequestContext, Routes
 from bot.console.teaching import keep_as_cases
 from bot.content.drafts import DraftSummary, discard_draft, draft_changes, draft_summary
+from bot.content.urgent import hiv_text
 from bot.store.gaps import settle
 from core.faq.entry import Entry
-from core.urgent.editing import hiv_texts
 
 routes = Routes()
 
@@ -22,7 +22,7 @@ def review(ctx: RequestContext) -> web.Response:
         "review.html",
         summary=summary,
         review=run(ctx.console.files, ctx.database, _work(ctx, summary), review_draft, *page),
-        hiv_texts=hiv_texts(contents.document("urgent")) if summary.ends_starter else (),
+        hiv_text=hiv_text(contents) if summary.ends_starter else "",
     )
 
 
@@ -48,9 +48,11 @@ def publish(ctx: RequestContext) -> web.Response:
     work = _work(ctx, summary)
     revision = run(ctx.console.files, ctx.database, work, publish_draft, draft_id, decisions)
     with ctx.database.read() as connection:
-        taught = draft_changes(connection, draft_id)[0].after if summary.settles else None
+        drafted = (
+            draft_changes(connection, ctx.content.contents, draft_id) if summary.settles else []
+        )
     _discard(ctx)
-    if isinstance(taught, Entry):
+    if drafted and isinstance(taught := drafted[0].after, Entry):
         keep_as_cases(ctx, taught.phrasings, taught.id, summary.settles)
     else:
         settle(ctx.database, summary.settles, close=False)

@@ -1,7 +1,6 @@
 """A clinician's review of the answers, one after another, with those that matter most first."""
 
 from collections import Counter
-from dataclasses import replace
 from datetime import timedelta
 from itertools import chain, zip_longest
 from urllib.parse import quote, unquote
@@ -9,15 +8,12 @@ from urllib.parse import quote, unquote
 from aiohttp import web
 
 from bot.console import editing
-from bot.console.editing import BoxError
-from bot.console.entry_forms import as_typed, checked_text, preview
+from bot.console.previews import preview
 from bot.console.request_context import RequestContext, Routes, fingerprint
 from bot.content.contents import Change
-from bot.content.languages import state_of, text_in, with_text
-from bot.content.publishing import publish_merged
+from bot.content.publishing import publish
 from bot.store.statistics import period_statistics
 from core.errors import InputError
-from core.faq.editing import edited
 from core.faq.entry import Entry
 from core.starter import riskiest_ids
 
@@ -32,19 +28,16 @@ def show(ctx: RequestContext) -> web.Response:
 
 
 def _form(ctx: RequestContext, fault: str) -> web.Response:
-    contents, language, sent = ctx.content.contents, _language(ctx), _times_sent(ctx)
-    states = [(entry, state_of(contents, entry, language)) for entry in contents.entries]
+    language, sent = _language(ctx), _times_sent(ctx)
+    states = [(entry, entry.state(language)) for entry in ctx.content.contents.entries]
     waiting = _in_order([e for e, state in states if state in ("unreviewed", "outdated")], sent)
     skipped = ctx.query.number("skip") % max(len(waiting), 1)
-    entry = ctx.content.entries.get(ctx.form["id"]) or next(iter(waiting[skipped:]), None)
-    text = stored = entry and text_in(contents, entry, language)
-    if text and ctx.form and ctx.form["answer"].split() != ctx.form["read"].split():
-        text = as_typed(text, ctx.form)  # their correction, which was refused
+    entry = ctx.content.entries.get(ctx.form["id"] or ctx.query["id"])
+    entry = entry if entry and language in entry.texts else next(iter(waiting[skipped:]), None)
     return ctx.page(
         "review_queue.html",
         language=language,
-        original=entry,
-        entry=text,
+        entry=entry,
         fault=fault,
         skipped=skipped,
         left=len(waiting),
@@ -53,9 +46,9 @@ def _form(ctx: RequestContext, fault: str) -> web.Response:
         is_risky=entry and entry.id in riskiest_ids(),
         days=_DAYS,
         name=ctx.form["name"] or _remembered_name(ctx),
-        read=stored and stored.answer,
-        mark=entry and stored and _mark(entry, stored),
-        **(preview(ctx, text) if text else {}),
+        mark=entry and _mark(entry, language),
+        base=ctx.content.contents.revision,
+        **(preview(ctx, entry.texts[language], entry.id, language) if entry else {}),
     )
 
 
@@ -65,34 +58,30 @@ def mark_reviewed(ctx: RequestContext) -> web.Response:
 
 
 def _mark_reviewed(ctx: RequestContext) -> web.Response:
-    contents, language = ctx.content.contents, _language(ctx)
-    entry = contents.by_id.get(ctx.form["id"])
-    old = entry and text_in(contents, entry, language)
-    if not (entry and old):
+    """It marks the published words and changes none, so it can never undo a correction."""
+    entry, language = ctx.content.entries.get(ctx.form["id"]), _language(ctx)
+    if not (entry and language in entry.texts):
         raise InputError("That entry has been retired meanwhile.")
-    if ctx.form["mark"] != _mark(entry, old):
-        raise InputError(
-            "A colleague changed this answer while you were reading it, so nothing was saved. "
-            f"It now says: {old.answer}"
-        )
-    if not (name := " ".join(ctx.form["name"].split())[:100]):
-        raise BoxError("name", "Type the name of the person who is reviewing.")
-    text = checked_text(replace(as_typed(old, ctx.form), reviewed=f"{name}, {ctx.today()}"))
-    if old is entry:
-        new = replace(edited(entry, text), reviewed=text.reviewed)
-    else:
-        new = with_text(entry, replace(text, outdated=False), language)
-    note = f"{'Reviewed' if text.answer == old.answer else 'Corrected and reviewed'} {entry.id}"
-    publish_merged(ctx.repository, [Change(entry.id, entry, new)], ctx.operator.name, note)
+    if ctx.form["mark"] != _mark(entry, language):
+        raise InputError("A colleague changed this while you were reading it. Read it again.")
+    by = (
+        "" if ctx.form["action"] == "unmark" else editing.signed(ctx, "the person who is reviewing")
+    )
+    new = entry.with_text(language, entry.texts[language].reviewed_by(by))
+    note = f"{'Reviewed' if by else 'Took the review off'} {entry.id}"
+    change = Change(entry.id, entry, new.confirmed(language) if by else new)
+    publish(ctx.repository, [change], ctx.operator.name, note)
     ctx.record(note)
-    response = ctx.go("/faq/queue", **ctx.query.but(last=entry.id))  # type: ignore[arg-type]
-    ctx.set_cookie(response, _NAME_COOKIE, quote(f"{ctx.operator.name}\n{name}"), 30 * 24 * 3600)
+    query = ctx.query.but(last=entry.id) if by else ctx.query.but(id=entry.id)
+    response = ctx.go("/faq/queue", **query)  # type: ignore[arg-type]
+    cookie = quote(f"{ctx.operator.name}\n{ctx.form['name'][:100]}")
+    ctx.set_cookie(response, _NAME_COOKIE, cookie, 30 * 24 * 3600)
     return response
 
 
-def _mark(entry: Entry, text: Entry) -> str:
+def _mark(entry: Entry, language: str) -> str:
     """A review is of the very words that were on the screen."""
-    return fingerprint(entry.answer, text.question, text.answer)
+    return fingerprint(entry.original.body, entry.texts[language].wording)
 
 
 def _remembered_name(ctx: RequestContext) -> str:
@@ -102,9 +91,8 @@ def _remembered_name(ctx: RequestContext) -> str:
 
 
 def _language(ctx: RequestContext) -> str:
-    contents, wanted = ctx.content.contents, ctx.query["language"]
-    first = contents.entries[0].language or contents.languages[0]
-    return wanted if wanted in contents.languages else first
+    contents = ctx.content.contents
+    return editing.chosen_language(ctx, (contents.entries[0].language, *contents.languages))
 
 
 def _times_sent(ctx: RequestContext) -> Counter[str]:

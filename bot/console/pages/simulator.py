@@ -21,7 +21,7 @@ def phone(ctx: RequestContext) -> web.Response:
     with ctx.database.read() as connection:
         thread = latest_of(connection, sender, _SHOWN)
     topics = ctx.worker.reloader.current.catalogue.topics.values()
-    examples = [entries[0].phrasings[:2][-1] for entries in islice(topics, 4)]
+    examples = [entries[0].original.phrasings[:2][-1] for entries in islice(topics, 4)]
     return ctx.page(
         "simulator.html",
         thread=thread,

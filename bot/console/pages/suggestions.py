@@ -26,8 +26,7 @@ def _is_news(ctx: RequestContext, suggestion: Suggestion) -> bool:
     entry = ctx.content.entry(suggestion.entry_id)
     if entry is None or not suggestion.helped:
         return entry is not None
-    known = (wording for text in (entry, *entry.translations) for wording in text.phrasings)
-    return question_key(suggestion.wording.text) not in map(question_key, known)
+    return question_key(suggestion.wording.text) not in map(question_key, entry.phrasings)
 
 
 @routes.post("/gaps/suggestions")

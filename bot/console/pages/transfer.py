@@ -6,6 +6,7 @@ from aiohttp import web
 
 from bot.console.jobs.publishing import draft_import, export_faq, run
 from bot.console.request_context import RequestContext, Routes
+from bot.content.imports import Options
 from core.errors import InputError
 from core.tables.limits import MAX_BYTES, MEGABYTE
 
@@ -14,7 +15,7 @@ routes = Routes()
 
 @routes.get("/faq/files", "admin")
 def form(ctx: RequestContext) -> web.Response:
-    starters = sum(map(ctx.content.baselines.is_untouched, ctx.content.contents.entries))
+    starters = sum(map(ctx.content.contents.is_untouched, ctx.content.contents.entries))
     return ctx.page("transfer.html", starters=starters, limit_mb=MAX_BYTES // MEGABYTE)
 
 
@@ -29,9 +30,12 @@ def upload(ctx: RequestContext) -> web.Response:
             file.read(),
             name,
             ctx.operator.name,
-            replace=ctx.form["mode"] == "replace",
-            keep_starter=bool(ctx.form["keep_starter"]),
-            skip_faulty=bool(ctx.form["skip_faulty"]),
+            Options(
+                ctx.form["mode"] == "replace",
+                ctx.form["starter"],
+                bool(ctx.form["skip_faulty"]),
+                ctx.form["language"],
+            ),
         )
     return ctx.go("/faq/review", draft=draft_id)
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
-from core.faq.entry import Entry
 from core.faq.language_codes import likely_language
+from core.faq.rows import FIELDS, Row
 from core.tables.header import Columns, base_column, name_key
 
 # In order of preference. A "No." column is left out on purpose: it is a position, not an id.
@@ -48,9 +49,11 @@ SYNONYMS: dict[str, Sequence[str]] = {
     "outdated": ("out of date",),
     "not_for": ("must not answer",),
     "former_ids": (),
+    "retire": (),
     "export_version": (),
 }
-_SHARED = ("id", "language", "former_ids", "export_version")  # the same in every language
+_LISTS = tuple(field.name for field in fields(Row) if field.default == ())
+_SHARED = ("id", "language", "former_ids", "retire", "export_version")  # in every language
 _ORIGIN = re.compile(r"(.+?)\s*[(\[](.+)[)\]]\W*(\d*)")
 _BREAK = re.compile(r"[\s_.:/-]+")
 _NOT_LANGUAGES = ("id", "no")  # "question_id" is not Indonesian, nor "Question No." Norwegian
@@ -77,8 +80,7 @@ class FaqColumns(Columns):
 
 
 def faq_columns(others: Mapping[str, Sequence[str]] | None = None) -> FaqColumns:
-    lists = ("question", "alternates", "not_for")
-    return FaqColumns({**SYNONYMS, **(others or {})}, ("question", "answer"), lists)
+    return FaqColumns({**SYNONYMS, **(others or {})}, ("question", "answer"), ("question", *_LISTS))
 
 
 _TRANSLATABLE = frozenset(
@@ -127,25 +129,24 @@ def by_language(columns: Collection[str]) -> dict[str, dict[str, str]]:
     return texts
 
 
-def entry_from(
-    fields: Mapping[str, str], cells: Callable[[str], list[str]], language: str
-) -> Entry:
+def row_from(fields: Mapping[str, str], cells: Callable[[str], list[str]], language: str) -> Row:
     """One language's text. `cells` gives the filled values of a column that `fields` names."""
-
     values = {field: found for field, column in fields.items() if (found := cells(column))}
     joined = {field: ", ".join(found) for field, found in values.items()}
     question, *alternates = values.get("question", [""])
-    source = joined.get("source", "")
-    return Entry(
-        id=joined.get("id", ""),
-        question=question,
-        answer="\n".join(values.get("answer", ())),
-        alternates=(*alternates, *values.get("alternates", ())),
-        topic=joined.get("topic", ""),
-        source="" if source in QNA_MAKER_NO_SOURCE else source,
-        reviewed=joined.get("reviewed", ""),
-        not_for=tuple(values.get("not_for", ())),
-        former_ids=tuple(values.get("former_ids", ())),
+    values["alternates"] = [*alternates, *values.get("alternates", ())]
+    if joined.get("source") in QNA_MAKER_NO_SOURCE:
+        del joined["source"]
+    text: dict[str, Any] = {
+        name: tuple(values.get(name, ())) if name in _LISTS else joined.get(name, "")
+        for name in (*FIELDS, "id", "former_ids")
+    }
+    text |= {"question": question, "answer": "\n".join(values.get("answer", ()))}
+    return Row(
+        **text,
         language=language or joined.get("language", ""),
+        reviewer=joined.get("reviewed", ""),
         outdated=joined.get("outdated", "").casefold() in _TRUE,
+        retire=joined.get("retire", "").casefold() in _TRUE,
+        version=joined.get("export_version", ""),
     )

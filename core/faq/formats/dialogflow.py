@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from core.faq.entry import Entry
 from core.faq.formats.documents import mappings, text, texts
 from core.faq.formats.draft import FOLLOW_UPS_SKIPPED, VARIATIONS_SKIPPED, Draft
+from core.faq.rows import Row
 
 _PLATFORMS = ("", "telegram", "twilio")  # "" is for all; then those most like this bot's channels
 _IGNORED = "-1"  # the priority of an intent that is switched off
@@ -42,7 +42,7 @@ def read_agent(files: Mapping[PurePosixPath, Any], agent: PurePosixPath, name: s
             answer = "\n".join(variations[0] for variations in messages)
             language = tag if len(tags) > 1 else ""
             found.append(
-                Entry(title, phrasings[0], answer, tuple(phrasings[1:]), language=language)
+                Row(phrasings[0], answer, tuple(phrasings[1:]), id=title, language=language)
             )
         if found:
             draft.add(f"intent {title}", *found)

@@ -52,4 +52,4 @@ def add_table(draft: Draft, table: Block, topic: str) -> None:
         text, *others = item.texts
         question = without_label(text.question)
         text = replace(text, question=question, topic=text.topic or topics[item.place])
-        draft.add(f"{table.place}, {item.place}", text, *others, version=item.version)
+        draft.add(f"{table.place}, {item.place}", text, *others)

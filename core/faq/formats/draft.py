@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from core.faq.entry import Entry
-from core.faq.formats.columns import entry_from
+from core.faq.formats.columns import row_from
+from core.faq.rows import Row
 from core.tables.limits import MAX_UNPACKED_BYTES, listing, refuse_over
 
 FOLLOW_UPS_SKIPPED = "Skipped, as they make sense only after another answer"
@@ -14,8 +14,7 @@ VARIATIONS_SKIPPED = "Only the first of several responses was read"
 @dataclass(frozen=True, slots=True)
 class Item:
     place: str
-    texts: Sequence[Entry]  # one for each language that stands side by side; the first has the id
-    version: str = ""  # of the stored entry that it was exported from
+    texts: Sequence[Row]  # one for each language that stands side by side; the first has the id
 
 
 @dataclass(slots=True)
@@ -29,24 +28,24 @@ class Draft:
     language_columns: dict[str, frozenset[str]] = field(default_factory=dict)  # if side by side
     _length: int = 0
 
-    def add(self, place: str, *texts: Entry, version: str = "") -> None:
+    def add(self, place: str, *texts: Row) -> None:
         # Workbooks and Rasa files can use one stored text any number of times.
         for text in texts:
-            fixed = (text.id, text.answer, text.topic, text.source, text.reviewed, text.language)
+            fixed = (text.id, text.answer, text.topic, text.source, text.reviewer, text.language)
             self._length += sum(map(len, (*fixed, *text.phrasings, *text.not_for)))
             self._length += sum(map(len, text.former_ids))
         refuse_over(self.name, self._length, MAX_UNPACKED_BYTES, "characters of text")
-        self.items.append(Item(place, texts, version))
+        self.items.append(Item(place, texts))
 
     def texts_of(
         self, languages: Mapping[str, Mapping[str, str]], cells: Callable[[str], list[str]]
-    ) -> list[Entry]:
+    ) -> list[Row]:
         """A row's text in each language, recording which fields the file has for it."""
         for language, fields in languages.items():
             if language:
                 known = self.language_columns.get(language, frozenset(fields))
                 self.language_columns[language] = known.intersection(fields)
-        return [entry_from(fields, cells, language) for language, fields in languages.items()]
+        return [row_from(fields, cells, language) for language, fields in languages.items()]
 
     def note(self, what: str, places: Sequence[str]) -> None:
         self.notes += listing(what, places)

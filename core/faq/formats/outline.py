@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from core.errors import InputError
-from core.faq.entry import Entry
 from core.faq.formats.blocks import QUESTION_MARKS, Block, asks
 from core.faq.formats.document_tables import add_table, holds_questions, is_bare_pairs
 from core.faq.formats.draft import Draft
 from core.faq.formats.labels import INLINE_ANSWER, QUESTION_LABEL, answer_from, without_label
+from core.faq.rows import Row
 from core.tables.limits import refuse
 
 _BELOW_HEADINGS = 10
@@ -68,7 +68,7 @@ def read_outline(blocks: Sequence[Block], name: str) -> Draft:
             if len(body) > 1 and not head.level and _is_like_a_title(body[-1]):
                 doubtful.append(_quoted(body[-1]))
             answer = answer_from([line for block in body for line in block.lines], head.text)
-            draft.add(head.place, Entry("", without_label(head.text), answer, topic=topic))
+            draft.add(head.place, Row(without_label(head.text), answer, topic=topic))
             continue
         if head.rows:
             add_table(draft, head, topic)

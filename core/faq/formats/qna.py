@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from core.errors import InputError
 from core.faq.cleaning import lines
-from core.faq.entry import Entry
 from core.faq.formats.draft import FOLLOW_UPS_SKIPPED, Draft
 from core.faq.formats.markdown import prepared
+from core.faq.rows import Row
 
 QNA_QUESTION = re.compile(r"^#{1,6} *\?(.*)", re.MULTILINE)
 _ONE_LINE_ANSWER = re.compile(r"```(?:markdown )?([^`].*)```")
@@ -60,7 +60,7 @@ def read_qna(text: str, name: str) -> Draft:
     for pair in pairs:
         first, *alternates = pair.phrasings
         if context_only.isdisjoint((pair.anchor, first, first.replace(" ", "-"))):
-            entry = Entry("", first, "\n".join(pair.answer), tuple(alternates))
+            entry = Row(first, "\n".join(pair.answer), tuple(alternates))
             draft.add(f"line {pair.line}", entry)
         else:
             follow_ups.append(f"line {pair.line}")

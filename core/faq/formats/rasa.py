@@ -5,9 +5,9 @@ from collections import defaultdict
 from typing import Any
 
 from core.errors import InputError
-from core.faq.entry import Entry
 from core.faq.formats.documents import mappings, text, texts
 from core.faq.formats.draft import VARIATIONS_SKIPPED, Draft
+from core.faq.rows import Row
 
 _ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]*\)|\{[^{}]*\}|\[\{[^\[\]]*\])")
 
@@ -49,7 +49,7 @@ def read_rasa(documents: list[Any], name: str) -> Draft:
         if any(len(variations) > 1 for variations in replies):
             varied.append(intent)
         question, *alternates = phrasings or [""]
-        entry = Entry(intent.removeprefix("faq/"), question, answer, tuple(alternates))
+        entry = Row(question, answer, tuple(alternates), id=intent.removeprefix("faq/"))
         draft.add(f"intent {intent}", entry)
     draft.note("Skipped, with no text response of their own", unanswered)
     draft.note(VARIATIONS_SKIPPED, varied)

@@ -49,7 +49,7 @@ def read_records(documents: list[Any], name: str) -> Draft:
         languages = by_language(fields) or {"": {column: column for column in fields}}
         first, *others = draft.texts_of(languages, fields.__getitem__)
         place = f"{place} ({first.id[:40]})" if first.id else place
-        draft.add(place, first, *others, version="".join(fields.get("export_version", ())))
+        draft.add(place, first, *others)
     if missing := [column for column in _FIELDS.required if column not in found]:
         keys = f" It has: {', '.join(list(unread)[:10])}." if unread else ""
         raise InputError(

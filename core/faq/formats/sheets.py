@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from core.errors import InputError
-from core.faq.entry import Entry
 from core.faq.formats.blocks import QUESTION_MARKS, asks
 from core.faq.formats.columns import QNA_MAKER_NO_SOURCE, SYNONYMS, by_language, faq_columns
 from core.faq.formats.draft import FOLLOW_UPS_SKIPPED, Draft
 from core.faq.language_codes import likely_language
+from core.faq.rows import Row
 from core.tables import Table
 from core.tables.delimited import sample_rows
 from core.tables.header import SEARCHED_ROWS, Line
@@ -73,7 +73,9 @@ def read_rows(sheets: Mapping[str, list[Line]], name: str, *, is_delimited: bool
     first_asked: dict[str, str] = {}
     for row in table.rows:
         texts = draft.texts_of(languages(row.columns), row.every)
-        if not any(text.question or text.answer or text.alternates for text in texts):
+        if not any(
+            text.question or text.answer or text.alternates or text.retire for text in texts
+        ):
             headings.append(row.place)
             continue
         if sheet_languages and not texts[0].language:
@@ -83,13 +85,13 @@ def read_rows(sheets: Mapping[str, list[Line]], name: str, *, is_delimited: bool
                 follow_ups.append(row.place)
                 continue
             texts[0] = _from_qna_maker(texts[0], first_asked)
-        draft.add(row.place, *texts, version=row["export_version"])
+        draft.add(row.place, *texts)
     draft.note("Skipped, with neither question nor answer", headings)
     draft.note(FOLLOW_UPS_SKIPPED, follow_ups)
     return draft
 
 
-def _from_qna_maker(text: Entry, first_asked: dict[str, str]) -> Entry:
+def _from_qna_maker(text: Row, first_asked: dict[str, str]) -> Row:
     """It writes a row for each phrasing. With no ids, only the answer ties them together."""
     answer = re.sub(r"\\r\\n|\\[rn]", "\n", text.answer).replace("\\t", " ")
     if text.id or not (answer and text.question):

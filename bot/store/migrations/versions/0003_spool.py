@@ -1,7 +1,9 @@
-"""Format 0003: the spool, unconfirmed responses, unread messages, dangers and calls."""
+"""Format 0003: typed content, the spool, unconfirmed responses, unread messages and calls."""
 
 import sqlalchemy as sa
-from alembic import op
+from alembic import context, op
+
+from bot.store.migrations.content_0003 import convert_content
 
 revision = "0003"
 down_revision = "0002"
@@ -44,6 +46,8 @@ def upgrade() -> None:
         postgresql_where=responding,
     )
     _upgrade_inbox()
+    if found := context.config.attributes["found"]:  # a new database has no content yet
+        convert_content(op.get_bind(), context.config.attributes["settings"], found)
 
 
 def _upgrade_inbox() -> None:

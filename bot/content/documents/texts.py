@@ -1,0 +1,61 @@
+"""The bot's texts and commands in one language, as TOML."""
+
+from dataclasses import replace
+from typing import Any
+
+import tomlkit
+
+from bot.content.contents import Change, Contents
+from bot.content.documents.tables import parsed, table, text_in
+from bot.conversation.stock_texts import (
+    Commands,
+    StockText,
+    StockWording,
+    shipped_commands,
+    shipped_file,
+)
+from core.errors import InputError
+
+_LISTS = ("keywords", "phrases")
+
+
+def show_texts(contents: Contents, language: str) -> str:
+    """Where the language has none of its own, the default language's stand there."""
+    file: Any = tomlkit.parse(shipped_file(language) or shipped_file())
+    texts = {
+        name: (one.texts.get(language) or one.sent(contents.default_language)[1]).text
+        for name, one in contents.all(StockText).items()
+    }
+    lists = {part: _lists(contents, part, contents.default_language, language) for part in _LISTS}
+    parts: dict[str, Any] = {"texts": texts, **lists}
+    for part, values in parts.items():
+        section = file.setdefault(part, {})
+        section.update({name: new for name, new in values.items() if section.get(name) != new})
+    return tomlkit.dumps(file)
+
+
+def load_texts(contents: Contents, language: str, document: str) -> list[Change]:
+    """What it leaves out is as shipped."""
+    file, stock = table(parsed(document), "the file", ("texts", *_LISTS)), contents.all(StockText)
+    given, changes = table(file.get("texts", {}), "[texts]", stock), []
+    for name, one in stock.items():
+        text = StockWording(text_in(given, name, "[texts]")) if name in given else None
+        fallback = one.sent(contents.default_language)[1]
+        if language in one.texts or (text and text.text != fallback.text):
+            changes.append(Change(name, one, one.reworded(language, text)))
+    commands = shipped_commands(language)
+    for part in _LISTS:
+        usual = _lists(contents, part, *{contents.default_language} - {language})
+        lists = dict(getattr(commands, part))
+        for name, words in table(file.get(part, {}), f"[{part}]", usual).items():
+            if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+                raise InputError(f'In [{part}], {name} must be a list, such as ["one", "two"].')
+            if name in lists or words != usual[name]:
+                lists[name] = tuple(words)
+        commands = replace(commands, **{part: lists})
+    return [*changes, contents.change_to(language, commands)]
+
+
+def _lists(contents: Contents, part: str, *languages: str) -> dict[str, list[str]]:
+    layers = (shipped_commands("en"), *(contents.get(Commands, code) for code in languages))
+    return {name: list(words) for one in layers for name, words in getattr(one, part).items()}

@@ -1,0 +1,89 @@
+"""The kinds of content, and how one is stored: as JSON, less what is as Botsa ships it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+from pydantic import TypeAdapter
+
+from bot.conversation.stock_texts import Commands, StockText
+from core.content.fields import About
+from core.faq.entry import Entry
+from core.knowledge import Thresholds
+from core.text.lexicon import WordList
+from core.urgent.categories import Category, SharedLists
+from core.urgent.safety import Safety
+
+Body = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    """The release's text of a starter entry that the helpline last got, or declined."""
+
+    entry: Entry
+
+
+@dataclass(frozen=True, slots=True)
+class OutOfScope:
+    questions: Annotated[tuple[str, ...], About("Questions", "One a line.")] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Language:
+    name: Annotated[str, About("Name")] = ""  # empty for the one that Botsa knows
+    screened: Annotated[str, About("Emergencies are recognised, says")] = ""  # who, and when
+
+
+# By their stored names. The comments say what a key is; other kinds have one, and it is empty.
+KINDS: dict[str, type] = {
+    "language": Language,  # its code
+    "category": Category,  # its name
+    "safety": Safety,  # the category's name, or such as medical.burn
+    "urgent": SharedLists,
+    "entry": Entry,  # its id
+    "starter": Baseline,  # the entry's id
+    "text": StockText,  # its name
+    "commands": Commands,  # a language's code
+    "lexicon": WordList,  # a language's code
+    "out-of-scope": OutOfScope,
+    "thresholds": Thresholds,
+}
+KIND_OF = {model: kind for kind, model in KINDS.items()}
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def to_body(value: object, shipped: object = None) -> Body | None:
+    """A JSON merge patch (RFC 7386) of `shipped`, so that the rest follows each release."""
+    if value is None or value == shipped:
+        return None
+    return _dumped(value) if shipped is None else _patch(_dumped(shipped), _dumped(value))
+
+
+def from_body(kind: str, body: Body | None, shipped: Any = None) -> Any:
+    if body is None:
+        return shipped
+    if shipped is not None:
+        body = _patched(_dumped(shipped), body) | {"shipped": getattr(shipped, "shipped", None)}
+    return _adapter(KINDS[kind]).validate_python(body)
+
+
+def _dumped(value: object) -> Body:
+    adapter = _adapter(type(value))
+    body: Body = adapter.dump_python(value, mode="json", exclude_defaults=True, exclude={"shipped"})
+    return body
+
+
+def _patch(old: Any, new: Any) -> Any:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    return {k: _patch(old.get(k), new.get(k)) for k in old | new if old.get(k) != new.get(k)}
+
+
+def _patched(old: Any, patch: Any) -> Any:
+    if not isinstance(patch, dict):
+        return patch
+    old = old or {}
+    merged = old | {key: _patched(old.get(key), value) for key, value in patch.items()}
+    return {key: value for key, value in merged.items() if value is not None}

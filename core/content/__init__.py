@@ -1,0 +1,1 @@
+"""What all that operators edit has in common: described fields, translations and merging."""
