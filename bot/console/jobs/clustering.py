@@ -17,6 +17,7 @@ from core.duplicates.subjects import MAX_TEXTS, cluster_by_subject
 from core.engine import Engine
 from core.faq.rules import question_key
 from core.languages import ENGLISH
+from core.matching.corpus import in_language
 from core.verdict import Verdict
 
 _CHECKED_AT_ONCE = 5000
@@ -92,5 +93,8 @@ def _clusters(members: Sequence[Member], engine: Engine) -> Iterator[list[Member
         by_language[language][matcher.normalizer.normalize(text) if matcher else text] += same
     for language, by_wording in by_language.items():
         wordings, encoder = list(by_wording), engine.encoder if language == ENGLISH else None
-        for places in cluster_by_subject([wording.split() for wording in wordings], encoder):
+        served = engine.matchers.get(language, engine.matcher)
+        faq = (in_language(entry, served.normalizer.language) for entry in served.knowledge.entries)
+        phrasings = (text for entry in faq for text in entry.phrasings)
+        for places in cluster_by_subject([text.split() for text in wordings], encoder, phrasings):
             yield [member for place in places for member in by_wording[wordings[place]]]

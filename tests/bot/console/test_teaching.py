@@ -7,7 +7,7 @@ from core.faq.files import write_faq
 from tests.bot.console.clinic import COST, HOURS, MISS, NETS, OTHER_MISS, PLACE, URGENT
 from tests.programs import wait_until
 
-EYES = ["can i get my eyes tested", "do you give out glasses", "is there an eye doctor"]
+EYES = ["can i get my eyes tested", "do you check eyesight", "is there an eye doctor"]
 
 
 def sorted_gaps(client):
