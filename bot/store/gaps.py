@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, bindparam, exists, func, select
 
 from bot.store.database import Database
-from bot.store.inbox import close_settled
+from bot.store.inbox import IS_UNPICKED_MENU, close_settled
+from bot.store.log import QUESTIONS
 from bot.store.schema import gaps, turns
 from core.faq.rules import question_key
 
@@ -63,6 +64,22 @@ def add_gap(database: Database, connection: Connection, turn_id: int) -> None:
     connection.execute(database.insert(gaps).values(turn_id=turn_id).on_conflict_do_nothing())
 
 
+def drop_picked_menu(connection: Connection, turn_id: int) -> None:
+    """Before the pick's vote is stored. A menu that the sender complained of stays a gap."""
+    is_unpicked = exists().where(turns.c.id == turn_id, IS_UNPICKED_MENU)
+    connection.execute(gaps.delete().where(gaps.c.turn_id == turn_id, is_unpicked))
+
+
+def _to_sort(session_minutes: float) -> ColumnElement[bool]:
+    """A menu waits until it expires or its sender asks something else, as a pick may still come."""
+    later = turns.alias()
+    has_moved_on = exists().where(
+        later.c.sender == turns.c.sender, later.c.id > turns.c.id, later.c.decision.in_(QUESTIONS)
+    )
+    is_open = (turns.c.at > time.time() - session_minutes * 60) & IS_UNPICKED_MENU & ~has_moved_on
+    return _UNSORTED & ~exists().where(turns.c.id == gaps.c.turn_id, is_open).correlate(gaps)
+
+
 def _sorted_in(language: str) -> ColumnElement[bool]:
     asked_in = exists().where(turns.c.id == gaps.c.turn_id, turns.c.language == language)
     return _SORTED & asked_in if language else _SORTED
@@ -80,8 +97,8 @@ def count_gaps(connection: Connection, language: str = "") -> int:
     return connection.scalar(count.where(_sorted_in(language))) or 0
 
 
-def count_unsorted(connection: Connection) -> int:
-    return connection.scalar(select(func.count()).where(_UNSORTED)) or 0
+def count_unsorted(connection: Connection, session_minutes: float) -> int:
+    return connection.scalar(select(func.count()).where(_to_sort(session_minutes))) or 0
 
 
 def wordings_in(connection: Connection, gap: int, most: int = _MOST_MEMBERS) -> list[Wording]:
@@ -103,7 +120,7 @@ def _unchecked(stamp: str) -> ColumnElement[bool]:
 
 
 def needs_check(connection: Connection, stamp: str) -> bool:
-    return bool(connection.scalar(select(exists().where(_unchecked(stamp)))))
+    return bool(connection.scalar(select(exists().where(_unchecked(stamp), ~_UNSORTED))))
 
 
 def unchecked(connection: Connection, stamp: str, most: int) -> list[Miss]:
@@ -130,10 +147,10 @@ def record_check(database: Database, is_settled: Mapping[int, bool], stamp: str)
                 connection.execute(these.values(checked=stamp, settled_at=settled_at))
 
 
-def members(connection: Connection, most: int) -> list[Member]:
+def members(connection: Connection, most: int, session_minutes: float) -> list[Member]:
     """Those in no group yet, and the newest others for them to join."""
     query = _TEXTS.add_columns(turns.c.language, gaps.c.gap, gaps.c.pinned).order_by(_NEWEST_FIRST)
-    rows = [*connection.execute(query.where(_UNSORTED).limit(most * 2 // 3))]
+    rows = [*connection.execute(query.where(_to_sort(session_minutes)).limit(most * 2 // 3))]
     rows += connection.execute(query.where(_SORTED).limit(most - len(rows)))
     return [Member(*row) for row in rows]
 

@@ -11,13 +11,15 @@ from sqlalchemy import ColumnElement, Connection, case, exists, func, select
 from bot.store.conversations import DANGER_RANKS, OPEN, OWN_CATEGORY_RANK, UNTAKEN, Conversation
 from bot.store.database import Database
 from bot.store.log import LoggedTurn, turns_by_id
-from bot.store.schema import conversations, gaps, senders, turns
+from bot.store.schema import conversations, gaps, senders, turns, votes
 from bot.store.unread import HAS_UNREAD_EMERGENCY, unread_in
 from core.errors import InputError
 
 ALARMING = OPEN & (conversations.c.reason == "urgent") & (UNTAKEN | HAS_UNREAD_EMERGENCY)
 # Its counsellor left someone waiting who expects a person.
 REQUEUED = UNTAKEN & (conversations.c.reason == "person") & conversations.c.requeued_at.is_not(None)
+# Any response to a menu leaves a vote. With none, it is a gap but no matter for the inbox.
+IS_UNPICKED_MENU = (turns.c.decision == "menu") & ~exists().where(votes.c.turn_id == turns.c.id)
 CLOSABLE_IN_BULK = ("miss", "undelivered")
 NEED_A_PERSON = ("urgent", "person", "check")
 
@@ -116,6 +118,7 @@ def close_settled(connection: Connection, turn_ids: Sequence[int]) -> None:
         turns.c.id >= columns.first_turn_id,
         gaps.c.turn_id == turns.c.id,
         gaps.c.settled_at.is_(None),
+        ~IS_UNPICKED_MENU,
     )
     done = (UNTAKEN, columns.reason == "miss", columns.lost_reply_id.is_(None), theirs, ~has_gap)
     connection.execute(conversations.update().where(*done).values(closed_at=time.time()))

@@ -235,7 +235,7 @@ votes = Table(
     metadata,
     turn_link(primary_key=True),  # the turn whose question it is about
     Column("entry_id", Text, nullable=False),
-    Column("kind", Text, nullable=False),  # picked, helpful or unhelpful
+    Column("kind", Text, nullable=False),  # picked, helpful, unhelpful, or declined (no entry)
     Column("closed_at", Double),
     partial_index("votes_open", "turn_id", where="closed_at IS NULL"),
 )

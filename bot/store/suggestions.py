@@ -26,7 +26,8 @@ class Suggestion:
 def open_suggestions(connection: Connection) -> list[Suggestion]:
     """From the newest votes; those with the most votes come first."""
     query = select(turns.c.id, turns.c.text, votes.c.entry_id, votes.c.kind).join_from(votes, turns)
-    newest = query.where(votes.c.closed_at.is_(None)).order_by(votes.c.turn_id.desc())
+    is_open = votes.c.closed_at.is_(None) & (votes.c.kind != "declined")
+    newest = query.where(is_open).order_by(votes.c.turn_id.desc())
     cast: dict[tuple[str, bool], list[tuple[int, str]]] = {}
     for turn_id, text, entry_id, kind in connection.execute(newest.limit(_NEWEST)):
         cast.setdefault((entry_id, kind != "unhelpful"), []).append((turn_id, text))

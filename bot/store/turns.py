@@ -13,7 +13,7 @@ from bot.store.crypto import HALF_KEY, Crypto
 from bot.store.daily_counts import DailyCounts
 from bot.store.database import Database
 from bot.store.erasure import erase_rows
-from bot.store.gaps import add_gap
+from bot.store.gaps import add_gap, drop_picked_menu
 from bot.store.log import LOST, latest_of
 from bot.store.outbox import NewReply, add_reply, hurry_safety_texts
 from bot.store.schema import SIMULATOR, alerts, erased_turns, replies, turns, votes
@@ -99,7 +99,8 @@ class Turns:
     def _tell_operators(self, connection: Connection, turn: NewTurn, turn_id: int) -> None:
         outcome = turn.outcome
         missed = self._record_vote(connection, outcome.vote, turn.sender) if outcome.vote else None
-        if outcome.is_gap:
+        is_shown = turn.reply is not None and turn.reply.state != "expired"
+        if outcome.is_gap or (outcome.decision == "menu" and is_shown):  # a pick takes it back
             add_gap(self._database, connection, turn_id)
         joined = _file(connection, turn, turn_id, missed) if outcome.inbox else None
         if outcome.call == "refuses" or outcome.decision == "stop":
@@ -117,11 +118,16 @@ class Turns:
         """Returns the turn that it is about, if it makes that a miss."""
         own_turn = (turns.c.key == vote.turn_key) & (turns.c.sender == sender)
         turn_id: int | None = connection.scalar(select(turns.c.id).where(own_turn))
-        if turn_id and vote.entry_id:
-            latest = {"entry_id": vote.entry_id, "kind": vote.kind}
-            new = self._database.insert(votes).values(turn_id=turn_id, **latest)
-            connection.execute(new.on_conflict_do_update(index_elements=["turn_id"], set_=latest))
-        if turn_id is None or vote.kind not in ("declined", "unhelpful"):
+        if turn_id is None:
+            return None
+        if vote.kind == "picked":
+            drop_picked_menu(connection, turn_id)
+        latest = {"entry_id": vote.entry_id or "", "kind": vote.kind}
+        new = self._database.insert(votes).values(turn_id=turn_id, **latest)
+        update = new.on_conflict_do_update(index_elements=["turn_id"], set_=latest)
+        # "None of these" names no entry, so it must not replace a vote that does.
+        connection.execute(update if vote.entry_id else new.on_conflict_do_nothing())
+        if vote.kind not in ("declined", "unhelpful"):
             return None
         add_gap(self._database, connection, turn_id)
         return turn_id

@@ -31,7 +31,7 @@ def refresh_gaps(settings: Settings, database: Database) -> None:
             contents = ContentRepository(database, settings.languages).read()
             engine = open_engine(settings, contents.knowledge)
             recheck(database, engine, contents.stamp)
-            recluster(database, engine)
+            recluster(database, engine, settings.session_minutes)
         finally:
             release_lease(database, _LEASE, holder)
 
@@ -64,11 +64,12 @@ def _is_met(miss: Miss, verdict: Verdict) -> bool:
     return entry.id != miss.entry_sent and (was_taught or entry.id not in miss.entries_offered)
 
 
-def recluster(database: Database, engine: Engine) -> None:
+def recluster(database: Database, engine: Engine, session_minutes: float) -> None:
     with database.read() as connection:
-        if not gaps.count_unsorted(connection):
+        if not gaps.count_unsorted(connection, session_minutes):
             return
-        members, new_ids = gaps.members(connection, MAX_TEXTS), count(gaps.unused_id(connection))
+        members = gaps.members(connection, MAX_TEXTS, session_minutes)
+        new_ids = count(gaps.unused_id(connection))
     taken = {member.gap for member in members if member.pinned}
     gap_by_turn: dict[int, int] = {}
     for cluster in sorted(_clusters(members, engine), key=len, reverse=True):

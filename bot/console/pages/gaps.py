@@ -24,7 +24,8 @@ _WORDINGS = 20
 def listing(ctx: RequestContext) -> web.Response:
     skip, language, stamp = ctx.skip(_PAGE), ctx.query["language"], ctx.repository.stamp()
     with ctx.database.snapshot() as connection:
-        total, unsorted = gaps.count_gaps(connection, language), gaps.count_unsorted(connection)
+        total = gaps.count_gaps(connection, language)
+        unsorted = gaps.count_unsorted(connection, ctx.worker.settings.session_minutes)
         is_stale = bool(unsorted) or gaps.needs_check(connection, stamp)
         largest = gaps.largest_gaps(connection, skip, _PAGE, language)
         rows = [(gap, gaps.wordings_in(connection, gap.id, 40)) for gap in largest]

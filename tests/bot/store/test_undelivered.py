@@ -200,5 +200,5 @@ def test_an_audit_that_is_changed_to_right_leaves_the_inbox_and_the_gaps(line):
     for expected, count in (("hours", 1), ("cost", 0)):
         with line.database.write() as connection:
             audits.record_verdict(line.database, connection, 1, expected)
-            assert gaps.count_unsorted(connection) == count
+            assert gaps.count_unsorted(connection, 60) == count
         assert open_counts(line).total() == count
