@@ -11,7 +11,7 @@ from core.text.tokens import tokens
 Texts = Sequence[Sequence[str]]
 
 MAX_TEXTS = 3_000  # time and memory grow with the square of this
-_MAX_DISTANCE, _MAX_LETTERS_DISTANCE = 0.63, 0.75
+_MAX_DISTANCE, _MAX_LETTERS_DISTANCE = 0.63, 0.7
 _HALF_WEIGHT = 0.02  # a word that is in this share of texts counts half
 _WHOLE_SHARE = 0.25  # keeps together a subject so common that its own words count for little
 _HALF_TRUSTED = 30  # what so many texts have in common is half believed
