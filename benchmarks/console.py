@@ -151,6 +151,10 @@ def time_work(botsa: Botsa, client: ConsoleClient, turns: int, imported: int) ->
         ok(client.get("/faq/export.xlsx"))
 
 
+def wait_for_gaps(client: ConsoleClient, notice: str) -> None:
+    wait_until(lambda: time.sleep(0.5) or notice not in ok(client.get("/gaps")), _PATIENCE)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", type=int, default=1_000_000)
@@ -173,9 +177,11 @@ def main() -> None:
         ok(client.sign_in("admin"))
 
         started = time.perf_counter()
-        wait_until(lambda: time.sleep(0.5) or "Sorting" not in ok(client.get("/gaps")), _PATIENCE)
+        wait_for_gaps(client, "into groups")
         print(f"{options.turns:,} turns on {'PostgreSQL' if url else 'SQLite'}.", end=" ")
         print(f"Grouping {options.misses:,} new misses took {time.perf_counter() - started:.0f} s.")
+        wait_for_gaps(client, "Sorting")
+        print(f"Settled ones were all asked again after {time.perf_counter() - started:.0f} s.")
         time_pages(botsa, client, options.turns)
         time_work(botsa, client, options.turns, options.imported)
 

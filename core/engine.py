@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from core.duplicates.grouping import group_texts
+from core.duplicates.pretrained import duplicate_test
 from core.encoders import Encoder
 from core.errors import InputError
 from core.faq.entry import Entry
@@ -123,20 +123,18 @@ class Engine:
     def related(self, id: str, language: str | None = None) -> tuple[Entry, ...]:
         return self.matchers.get(language or "", self.matcher).related(id)
 
-    def group(self, texts: Sequence[str]) -> list[list[int]]:
-        """The places of the texts that ask the same thing in one language, largest group first."""
-        by_matcher = defaultdict(list)
-        for place, text in enumerate(texts):
-            by_matcher[self._matcher_for(parse(text))].append(place)
-        groups = []
-        for matcher, places in by_matcher.items():
-            normalizer, language = matcher.normalizer, matcher.normalizer.language
-            words = [normalizer.essence(texts[place]) for place in places]
+    def duplicates(self, texts: Sequence[str], known: Sequence[str]) -> set[str]:
+        """The texts that ask the same as a `known` one, in the same language."""
+        by_matcher, tests = defaultdict(list), {}
+        for text in known:
+            matcher = self._matcher_for(parse(text))
+            by_matcher[matcher].append(matcher.normalizer.essence(text))
+        for matcher, words in by_matcher.items():
+            language = matcher.normalizer.language
             encoder = self.encoder if language.code == ENGLISH else None
-            groups += [
-                [places[n] for n in group] for group in group_texts(words, encoder, language)
-            ]
-        return sorted(groups, key=len, reverse=True)
+            tests[matcher] = duplicate_test(words, encoder, language)
+        asked = ((text, self._matcher_for(parse(text))) for text in texts if tests)
+        return {text for text, m in asked if m in tests and tests[m](m.normalizer.essence(text))}
 
     def _matcher_for(self, text: ParsedText) -> Matcher:
         return self.matchers.get(self.faq_languages.detect(text, None), self.matcher)

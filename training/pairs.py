@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from core.duplicates.features import PAIR_FEATURES, encode_text, pair_features
-from core.duplicates.grouping import WEIGHTS
+from core.duplicates.pretrained import WEIGHTS
 from core.encoders import LetterEncoder
 from training.scorer import fit_logistic, named
 from training.sets import FITTED_ON, encoder, public_set, starter_set

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from core.duplicates.features import EncodedText, encode_text
-from core.duplicates.grouping import shipped_classifier
+from core.duplicates.pretrained import shipped_classifier
 from core.encoders import Encoder, LetterEncoder
 from core.engine import Engine
 from core.faq.entry import Entry

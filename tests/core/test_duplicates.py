@@ -3,8 +3,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from core.duplicates.grouping import group_texts
 from core.duplicates.pairs import Pair, read_pairs
+from core.duplicates.pretrained import duplicate_test
 from core.duplicates.scoring import score_pairs
 from core.errors import InputError
 from core.matching.difference_classifier import DifferenceClassifier
@@ -55,17 +55,11 @@ def test_the_quick_way_to_score_against_phrasings_gives_the_papers_odds():
     assert found == pytest.approx(expected, abs=1e-5)
 
 
-def test_texts_are_grouped_by_meaning_largest_first(encoder, index):
-    texts = [
-        "what is the price of maize",
-        "where can i get a mosquito net",
-        "",
-        "where do i get mosquito nets",
-        "where can i get a passport",
-        "where can i get a mosquito net",
-    ]
-    groups = group_texts([text.split() for text in texts], encoder, load_language("en", index))
-    assert groups == [[1, 3, 5], [0], [2], [4]]
+def test_a_duplicate_of_a_known_text_is_found_by_meaning(encoder, index):
+    known = ["what is the price of maize", "where can i get a mosquito net"]
+    texts = ["where do i get mosquito nets", known[0], "where can i get a passport", ""]
+    is_known = duplicate_test([text.split() for text in known], encoder, load_language("en", index))
+    assert [is_known(text.split()) for text in texts] == [True, True, False, False]
 
 
 @pytest.mark.parametrize(

@@ -243,9 +243,9 @@ def test_a_text_in_an_unserved_language_gets_no_guess(engine):
     assert verdict.normalized == "ndingawana kupi prep pa clinic"
 
 
-def test_texts_are_grouped_within_their_language(engine):
+def test_duplicates_are_found_within_their_language(engine):
     texts = ["kliniki iko wapi", "where is the clinic", "Kliniki iko wapi?"]
-    assert engine.group(texts) == [[0, 2], [1]]
+    assert engine.duplicates(texts[1:], texts[:1]) == {texts[2]}
 
 
 @pytest.mark.parametrize("part", ["detect", "match"])

@@ -41,18 +41,10 @@ def recheck(database: Database, engine: Engine, stamp: str) -> None:
     with database.read() as connection:
         misses = gaps.unchecked(connection, stamp, _CHECKED_AT_ONCE)
     texts = list(dict.fromkeys(miss.text for miss in misses))
-    verdicts, unwanted = {text: engine.ask(text) for text in texts}, _out_of_scope(texts, engine)
+    ruled_out = engine.knowledge.out_of_scope[-_CHECKED_AT_ONCE:] if texts else ()
+    verdicts, unwanted = {t: engine.ask(t) for t in texts}, engine.duplicates(texts, ruled_out)
     settled = {m.turn_id: m.text in unwanted or _is_met(m, verdicts[m.text]) for m in misses}
     gaps.record_check(database, settled, stamp)
-
-
-def _out_of_scope(texts: Sequence[str], engine: Engine) -> set[str]:
-    """Those that ask the same as a text that an operator ruled out."""
-    listed = engine.knowledge.out_of_scope[-_CHECKED_AT_ONCE:]
-    if not listed or not texts:
-        return set()
-    both = [*listed, *texts]
-    return {both[n] for group in engine.group(both) if min(group) < len(listed) for n in group}
 
 
 def _is_met(miss: Miss, verdict: Verdict) -> bool:
