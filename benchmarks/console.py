@@ -15,10 +15,10 @@ from pathlib import Path
 from benchmarks import traffic
 from benchmarks.console_history import store_history
 from bot.settings import Settings
-from core.faq.entry import Entry
 from core.faq.files import write_faq
 from core.starter import starter_entries
 from tests.console_client import PASSWORD, ConsoleClient, Page
+from tests.content import entry as new_entry
 from tests.fakes.twilio import FakeTwilio
 from tests.programs import wait_until
 from tests.servers import Botsa, Postgres
@@ -141,7 +141,7 @@ def time_work(botsa: Botsa, client: ConsoleClient, turns: int, imported: int) ->
         ok(gap.press("Add the wording to this entry", entry=starter_entries()[1].id, **wording))
         until(lambda: "is learning" not in client.get("/pulse"))
     questions = itertools.islice(traffic.distinct_texts(seed=6), imported)
-    entries = [Entry(f"e{n}", text, f"Answer {n}. " * 20) for n, text in enumerate(questions)]
+    entries = [new_entry(f"e{n}", text, f"Answer {n}. " * 20) for n, text in enumerate(questions)]
     workbook = write_faq(entries, "faq.xlsx")
     with webhooks.during(f"Reading a workbook of {imported:,} entries"):
         review = ok(client.upload("faq.xlsx", workbook, mode="replace"))

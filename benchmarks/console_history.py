@@ -97,7 +97,10 @@ def store_history(
                     "error": "30003" if failed else None,
                     "listed_at": at if failed else None,
                 }
-                reply["content"] = {"text": f"{near[0].question}\n{near[0].answer}", "segments": 2}
+                reply["content"] = {
+                    "text": f"{near[0].question}\n{near[0].original.answer}",
+                    "segments": 2,
+                }
                 rows[schema.replies].append(shared | reply)
                 left[decision] -= 1
                 if reason := _REASONS.get(decision):

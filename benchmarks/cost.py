@@ -23,6 +23,7 @@ from statistics import fmean, median, quantiles
 from bot.content.encoder_files import encoder_folder
 from core import starter
 from core.faq.files import read_faq, write_faq
+from tests.content import edited
 
 BOTSA = [sys.executable, "-m", "bot", "ask"]
 _BLOCK = 50
@@ -112,7 +113,7 @@ def tenfold(entries):
             w if chance.random() > 1 / 3 else chance.choice(words) for w in entry.question.split()
         )
         question = " ".join(swapped)
-        made.setdefault(question, replace(entry, id=f"made-{len(made)}", question=question))
+        made.setdefault(question, replace(edited(entry, question=question), id=f"made-{len(made)}"))
     return list(made.values())
 
 

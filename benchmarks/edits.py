@@ -26,7 +26,7 @@ _MESSAGES = 200
 
 def is_served(botsa: Botsa, entry: Entry) -> bool:
     reply = traffic.api_call("ask", text=entry.question).post(botsa.url)
-    return entry.answer.encode() in reply.body
+    return entry.original.answer.encode() in reply.body
 
 
 def main(edits: int = 40) -> None:

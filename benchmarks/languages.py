@@ -12,11 +12,13 @@ import csv
 import tempfile
 import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from core.faq.files import read_faq
 from core.faq_languages import FaqLanguages
 from core.knowledge import Knowledge
+from core.row_languages import detect_languages
 from core.starter import starter_entries
 from core.text.tokens import parse
 
@@ -66,7 +68,7 @@ def main():
     def opened(entries, *languages):
         return FaqLanguages.open(Knowledge(tuple(entries), languages=languages), options.cache)
 
-    three = opened(starter_entries(), "en", "sw", "tn")
+    three = opened(starter_entries("sw", "tn"), "en", "sw", "tn")
     for each in (opened(starter_entries(), "en"), three):
         labelled(options.labelled, each, options.show)
     if not options.sets:
@@ -76,7 +78,8 @@ def main():
         unlabelled(options.sets / "hiv" / f"{name}.csv", three, language, options.show)
     for path in sorted(options.sets.glob("**/queries*.csv")):
         if path.parent.name not in SEALED:
-            own = opened(read_faq(path.with_name("faq.csv")), "en")
+            detect = partial(detect_languages, "en", options.cache)
+            own = opened(read_faq(path.with_name("faq.csv"), "en", detect), "en")
             unlabelled(path, own, own.codes[0], options.show)
 
 

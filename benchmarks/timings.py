@@ -12,7 +12,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 
 from wordfreq import top_n_list
@@ -26,6 +25,8 @@ from bot.store.erasure import delete_older_than, scrub_if_due
 from core.faq.entry import Entry
 from core.faq.files import write_faq
 from tests.console_client import PASSWORD, ConsoleClient
+from tests.content import edited as reworded
+from tests.content import entry as new_entry
 from tests.fakes import africastalking, kannel, telegram, twilio
 from tests.fakes.inbound import Inbound
 from tests.fakes.server import FakeProvider
@@ -55,7 +56,9 @@ def generated(count: int) -> list[Entry]:
             f"{opening} {sentence(2)}?" for opening in chance.sample(_OPENINGS, 4)
         )
         answer = " ".join(f"{sentence(9).capitalize()}." for _ in range(3))
-        return Entry(f"entry-{number}", question, answer, tuple(alternates), f"Topic {number % 20}")
+        return new_entry(
+            f"entry-{number}", question, answer, tuple(alternates), f"Topic {number % 20}"
+        )
 
     return [entry(number) for number in range(count)]
 
@@ -144,12 +147,12 @@ def service(botsa: Botsa, faq: Sequence[Entry]) -> Rows:
             waits = [seconds(partial(send, next(texts), next(numbers))) for _ in range(_MESSAGES)]
             yield f"A message by {name}, median of {_MESSAGES}", statistics.median(waits)
 
-        edited = replace(faq[0], question="Where do I park my bicycle?", answer="By the gate.")
+        edited = reworded(faq[0], question="Where do I park my bicycle?", answer="By the gate.")
         (botsa.folder / "edit.csv").write_bytes(write_faq([edited], "edit.csv"))
         botsa.run("faq", "import", "edit.csv")
 
         def is_served() -> bool:
-            return edited.answer.encode() in by_twilio(edited.question, next(numbers))
+            return edited.original.answer.encode() in by_twilio(edited.question, next(numbers))
 
         served = partial(wait_until, is_served, _PATIENCE)
         yield "An edit to one entry, until it is served", seconds(served)

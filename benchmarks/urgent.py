@@ -18,7 +18,7 @@ from bot.content.encoder_files import encoder_folder
 from core.encoders import Encoder
 from core.languages import UNKNOWN
 from core.text.tokens import parse
-from core.urgent import UrgentDetector
+from core.urgent import UrgentDetector, shipped_rulebook
 
 DEFAULT = Path(__file__).with_name("urgent-texts.csv")
 
@@ -61,7 +61,7 @@ def main() -> None:
     print("| --- " * 8 + "|")
     with TemporaryDirectory() as folder:
         detectors = [
-            UrgentDetector.open("", cache_dir=Path(folder), encoder=encoder)
+            UrgentDetector(shipped_rulebook(), Path(folder), encoder)
             for encoder in (Encoder(encoder_folder()), None)
         ]
         for path, rows in files.items():

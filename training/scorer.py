@@ -120,7 +120,7 @@ def reworded_not_for(faq_set):
     """Texts that entries are not for, each with one of its short words left out."""
     random, reworded = Random(0), []
     for entry in faq_set.knowledge.entries:
-        for words in map(str.split, entry.not_for[:1]):
+        for words in map(str.split, entry.original.not_for[:1]):
             words.remove(min(random.sample(words, len(words)), key=len))
             reworded.append((" ".join(words), entry.id))
     return reworded

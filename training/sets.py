@@ -20,9 +20,8 @@ from core.matching.index import Index
 from core.matching.index_files import Opened, listed_terms
 from core.matching.matcher import Matcher
 from core.matching.scorer import ADAPTED, ADAPTED_GLOSS, GLOSS, NO_ENCODER
-from core.starter import ADAPTER, default_lexicon, starter_entries
+from core.starter import ADAPTER, starter_entries, word_lists
 from core.text.language import load_language
-from core.text.lexicon import parse_lexicon
 from core.urgent.sources import examples
 
 HERE = Path(__file__).parent
@@ -46,11 +45,11 @@ class FaqSet:
 
     @property
     def language(self):
-        return language(self.knowledge.language)
+        return language(self.knowledge.languages[0])
 
     @property
     def terms(self):
-        return listed_terms(parse_lexicon(self.knowledge.lexicon))
+        return listed_terms(self.knowledge.lexicon(self.language.code))
 
     @cached_property
     def corpus(self):
@@ -86,33 +85,38 @@ def public_set(folder):
 
 def starter_set():
     entries = starter_entries()
-    knowledge = Knowledge(entries, default_lexicon(entries))
+    knowledge = Knowledge(entries, word_lists(entries))
     return FaqSet(
         STARTER, knowledge, {STARTER: read_questions(HERE / "starter-texts.csv", entries)}
     )
+
+
+def reworded(entry, **fields):
+    return entry.with_text(entry.language, replace(entry.original, **fields))
 
 
 def thinned(source, name, *, phrasings, dropped, entries=None, answers=True):
     """A smaller FAQ, whose queries are the phrasings, `not_for` texts and entries taken out."""
     random, kept, questions, not_for = Random(name), [], [], []
     for entry in entries or source.knowledge.entries:
-        others = random.sample(entry.alternates, len(entry.alternates))
+        text = entry.original
+        others = random.sample(text.alternates, len(text.alternates))
         count = min(phrasings, len(others)) - 1
         is_dropped = random.random() < dropped
         questions += [Question(t, () if is_dropped else (entry.id,)) for t in others[count:][:25]]
         if not is_dropped:
-            barred = random.sample(entry.not_for, len(entry.not_for)) if answers else []
-            not_for += [(text, entry.id) for text in barred[:1]]
+            barred = random.sample(text.not_for, len(text.not_for)) if answers else []
+            not_for += [(one, entry.id) for one in barred[:1]]
             kept.append(
-                replace(
+                reworded(
                     entry,
-                    answer=entry.answer if answers else "-",
+                    answer=text.answer if answers else "-",
                     alternates=tuple(others[:count]),
                     not_for=tuple(barred[1:]),
                 )
             )
-    lexicon = source.knowledge.lexicon if answers else ""
-    knowledge = replace(source.knowledge, entries=tuple(kept), lexicon=lexicon)
+    lexicons = source.knowledge.lexicons if answers else {}
+    knowledge = replace(source.knowledge, entries=tuple(kept), lexicons=lexicons)
     return FaqSet(
         name, knowledge, {name: random.sample(questions, min(len(questions), 900))}, not_for
     )
@@ -127,7 +131,10 @@ def extended(starter, sources):
         added = random.sample([e for e in source.knowledge.entries if e.id in wanted], _ADDED)
         ids = {entry.id: f"{source.name}-{entry.id}" for entry in added}
         entries += [
-            replace(entry, id=ids[entry.id], alternates=entry.alternates[: random.randrange(3)])
+            reworded(
+                replace(entry, id=ids[entry.id]),
+                alternates=entry.original.alternates[: random.randrange(3)],
+            )
             for entry in added
         ]
         own = [Question(q.text, tuple(ids[id] for id in q.expected if id in ids)) for q in asked]
@@ -143,8 +150,11 @@ def load_sets(folder, profile):
         others = [public_set(folder / name) for name in FITTED_ON if name != "fire"]
         return [starter_set(), extended(starter_set(), others)]
     if profile in (GLOSS, ADAPTED_GLOSS):
-        entries = tuple(entry.translation("sw") for entry in starter_entries())
-        knowledge = Knowledge(entries, default_lexicon(entries, "sw"), languages=("sw",))
+        entries = tuple(
+            replace(entry, language="sw", texts={"sw": entry.texts["sw"]})
+            for entry in starter_entries("sw")
+        )
+        knowledge = Knowledge(entries, word_lists(entries), languages=("sw",))
         swahili = FaqSet(STARTER, knowledge, {})
         return [
             thinned(swahili, "starter-rich", phrasings=12, dropped=0.15),

@@ -14,7 +14,7 @@ if __name__ == "__main__":
     shipped, entries = cache.SHIPPED, starter.starter_entries()
     with TemporaryDirectory() as scratch:
         cache.SHIPPED = Path(scratch)  # or the old files would be found
-        knowledge = Knowledge(entries, starter.default_lexicon(entries))
+        knowledge = Knowledge(entries, starter.word_lists(entries))
         Engine.open(knowledge, cache_dir=Path(scratch), encoder=encoder(), progress=print)
         for old in shipped.glob("*.npz"):
             old.unlink()

@@ -11,7 +11,8 @@ from benchmarks.faults.script import Said
 from benchmarks.faults.waves import Waves, audited_waves
 from benchmarks.traffic import ORIGIN
 from bot.content.contents import Change
-from core.faq.entry import Entry
+from bot.content.publishing import publish
+from tests.content import entry
 from tests.fakes import twilio
 from tests.fakes.server import Fault
 from tests.programs import wait_until
@@ -70,8 +71,8 @@ def _killed_children(run: Waves) -> None:
     several.workers = 2
     several.start()
     wait_until(lambda: not single.children(), PATIENCE_SECONDS)
-    added = Entry("renewal", "How do I renew a book?", f"At desk {time.time_ns()}.")
-    run.repository.publish([Change(added.id, None, added)], "fault run", "")
+    added = entry("renewal", "How do I renew a book?", f"At desk {time.time_ns()}.")
+    publish(run.repository, [Change(added.id, None, added)], "fault run", "")
     killed: set[int] = set()
     for server in (single, single, several):
         [child, *_] = wait_until(lambda server=server: set(server.children()) - killed)

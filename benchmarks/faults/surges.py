@@ -15,8 +15,9 @@ from benchmarks.faults.audit import Audit
 from benchmarks.faults.script import Said
 from benchmarks.faults.waves import EMERGENCY, HOURS, Waves, audited_waves
 from bot.content.contents import Change
+from bot.content.publishing import publish
 from bot.store.schema import turns
-from core.faq.entry import Entry
+from tests.content import entry
 from tests.programs import wait_until
 from tests.servers import Botsa
 
@@ -111,8 +112,8 @@ def _restarts_while_indexing(run: Waves) -> None:
     other.kill()
     for has_last_good in (True, False):
         wait_until(lambda: not server.children(), 300)
-        added = Entry(f"desk-{time.time_ns()}", f"Where is desk {time.time_ns()}?", "Upstairs.")
-        run.repository.publish([Change(added.id, None, added)], "fault run", "")
+        added = entry(f"desk-{time.time_ns()}", f"Where is desk {time.time_ns()}?", "Upstairs.")
+        publish(run.repository, [Change(added.id, None, added)], "fault run", "")
         with server.indexing_paused():
             server.kill()
         if not has_last_good:

@@ -14,12 +14,13 @@ from benchmarks.faults.audit import Audit, audit_rule
 from benchmarks.faults.installation import PATIENCE_SECONDS, Installation, installation
 from benchmarks.faults.script import Said
 from bot.content.contents import Change
+from bot.content.publishing import publish
 from bot.content.repository import ContentRepository
-from core.faq.entry import Entry
+from tests.content import entry
 from tests.programs import wait_until
 from tests.servers import Botsa
 
-HOURS = Entry("hours", "When does the library open?", "At nine.")
+HOURS = entry("hours", "When does the library open?", "At nine.")
 EMERGENCY = "i want to kill myself"
 _SCRIPTS = ((HOURS.question, EMERGENCY, "no one cares"), (HOURS.question, "MENU", "1"))
 _ALERT_SECONDS = 90
@@ -95,7 +96,7 @@ def audited_waves(folder: Path, index: Path, *, embedded: bool, senders: int) ->
     with installation(folder, index, embedded=embedded) as site:
         run = Waves(site, senders)
         retired = [Change(entry.id, entry, None) for entry in run.repository.read().entries]
-        run.repository.publish([*retired, Change(HOURS.id, None, HOURS)], "fault run", "")
+        publish(run.repository, [*retired, Change(HOURS.id, None, HOURS)], "fault run", "")
         run.restart(clock=0)
         yield run
         audit_rule(run.said, site.database, site.providers, run.result)

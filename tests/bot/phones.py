@@ -8,9 +8,9 @@ from types import SimpleNamespace
 from sqlalchemy import select
 
 from adapters.message import Address, Message
+from bot.content.languages import texts_in_use
 from bot.conversation.catalogue import Catalogue
 from bot.conversation.context import ContentSnapshot
-from bot.conversation.texts import load_texts
 from bot.service.operator_replies import offer_call, requeue_unanswered, send_reply
 from bot.service.redis_cache import RedisCache
 from bot.service.turns import TurnProcessor
@@ -18,18 +18,20 @@ from bot.store import calls, conversations
 from bot.store.crypto import open_crypto
 from bot.store.notes import add_note
 from bot.store.thread import thread_of
-from core.faq.entry import Entry
 from core.text.tokens import parse
-from core.urgent import parse_categories, shipped_categories
+from core.urgent import shipped_rulebook
 from core.verdict import Assessment, Match, SafetyText, Verdict
+from tests.content import contents_of, entry
 
 STEPS = [f"Step {number} is to wait your turn at window number {number}." for number in range(20)]
-HOURS = Entry("hours", "When is the clinic open?", "It is open from 8 to 5.", topic="Visits")
-PLACE = Entry("place", "Where is the clinic?", "It is by the market.", topic="Visits")
-COST = Entry("cost", "What does a visit cost?", "It is free.", topic="Money")
-LONG = Entry("long", "How do I register?", " ".join(STEPS), topic="Visits")
+HOURS = entry("hours", "When is the clinic open?", "It is open from 8 to 5.", topic="Visits")
+PLACE = entry("place", "Where is the clinic?", "It is by the market.", topic="Visits")
+COST = entry("cost", "What does a visit cost?", "It is free.", topic="Money")
+LONG = entry("long", "How do I register?", " ".join(STEPS), topic="Visits")
 ENTRIES = (HOURS, PLACE, COST, LONG)
-CATEGORIES = {category.name: category for category in parse_categories(shipped_categories())}
+CATEGORIES = {
+    name: shipped_rulebook().safety[name].original for name in shipped_rulebook().categories
+}
 
 
 class ScriptedEngine:
@@ -38,7 +40,7 @@ class ScriptedEngine:
     "maybe-abuse" may be urgent, "in-sw" is in Swahili, and "ranked" answers with the first id.
     """
 
-    urgent = SimpleNamespace(categories=tuple(CATEGORIES.values()))
+    urgent = SimpleNamespace(book=shipped_rulebook())
 
     def __init__(self, entries, languages=("en",)):
         self._entries = {entry.id: entry for entry in entries}
@@ -101,7 +103,7 @@ class Line:
         self.snapshot = ContentSnapshot(
             "",
             engine,
-            load_texts(documents or {}, languages),
+            texts_in_use(contents_of(entries, languages, **documents or {}), languages),
             Catalogue(entries),
             engine,
         )

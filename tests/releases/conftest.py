@@ -72,7 +72,7 @@ def settings(request, release, way, tmp_path, monkeypatch):
         backup = unpack(release, "backup.db", tmp_path)
         with open_database(settings) as database:
             crypto = open_crypto(settings, database)
-            restore(database, backup, crypto, tmp_path, print, replace=False)
+            restore(database, backup, crypto, settings, print, replace=False)
     else:
         install(release, settings)
         migrate(settings, print)

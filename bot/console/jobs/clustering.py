@@ -50,7 +50,7 @@ def recheck(database: Database, engine: Engine, stamp: str) -> None:
 def _is_met(miss: Miss, verdict: Verdict) -> bool:
     if verdict.decision != "answer":
         return verdict.decision == "urgent" and not miss.was_urgent
-    entry = verdict.worded(verdict.matches[0].entry)
+    entry = verdict.matches[0].entry
     was_taught = question_key(miss.text) in map(question_key, entry.phrasings)
     # An answer that was called wrong is no better for being sent again.
     return entry.id != miss.entry_sent and (was_taught or entry.id not in miss.entries_offered)

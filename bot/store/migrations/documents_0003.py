@@ -150,11 +150,11 @@ class Documents:
                 texts[language]["translates"] = " ".join(whole[first][n] for n in _REPLY).strip()
         sent = {}
         for language in wanted:
-            text = whole.get(language, english) | {"is_own_language": language in whole}
+            got = whole.get(language, english) | {"is_own_language": language in whole}
             if language in shipped and language not in own and "en" in own:
                 added = (own["en"][name] for name in _REPLY if name in own["en"])
-                text |= {"advice": " ".join([text["advice"], *added]), "is_own_language": False}
-            sent[language] = text
+                got |= {"advice": " ".join([got["advice"], *added]), "is_own_language": False}
+            sent[language] = got
         return body | ({"texts": texts} if texts else {}), sent
 
 

@@ -2,12 +2,12 @@
 
 from contextlib import contextmanager
 
-from core.faq.entry import Entry
 from core.faq.files import write_faq
 from tests.console_client import PASSWORD
+from tests.content import entry
 from tests.servers import Botsa
 
-HOURS = Entry(
+HOURS = entry(
     "hours",
     "When is the clinic open?",
     "It is open from 8 to 5.",
@@ -15,11 +15,11 @@ HOURS = Entry(
     topic="Visits",
     reviewed="Clinic nurse, May",
 )
-PLACE = Entry(
+PLACE = entry(
     "place", "Where is the clinic?", "It is by the market.", ("How do I find you",), "Visits"
 )
-COST = Entry("cost", "What does a visit cost?", "It is free.", ("Do I have to pay",), "Money")
-NETS = Entry("nets", "Can I get a mosquito net?", "Each household gets one net a year.")
+COST = entry("cost", "What does a visit cost?", "It is free.", ("Do I have to pay",), "Money")
+NETS = entry("nets", "Can I get a mosquito net?", "Each household gets one net a year.")
 ENTRIES = (HOURS, PLACE, COST, NETS)
 
 URGENT = "I want to kill myself"
@@ -34,7 +34,7 @@ def staffed_clinic(folder, settings, index):
     """Staffed by an admin, ada, and a counsellor, bo."""
     botsa = Botsa(folder, {"BOTSA_STAFFED": "true", **settings}, index=index)
     (folder / "faq.csv").write_bytes(write_faq(ENTRIES, "faq.csv"))
-    botsa.run("faq", "import", "faq.csv")
+    botsa.run("faq", "import", "faq.csv", "--replace")
     for name, role in (("ada", "admin"), ("bo", "counsellor")):
         botsa.run("operators", "add", name, "--role", role, input=f"{PASSWORD}\n{PASSWORD}\n")
     with botsa:
