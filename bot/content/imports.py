@@ -11,6 +11,7 @@ from bot.settings import Settings
 from core.errors import InputError
 from core.faq.entry import Entry
 from core.faq.files import FaqFile, parse_faq, write_faq
+from core.faq.formats.draft import Draft
 from core.faq.language_codes import language_code
 from core.faq.pairing import merged_away, only_translates, pair_up
 from core.faq.rows import FIELDS, Row, applied, new_entry, version_of
@@ -57,7 +58,7 @@ def export(contents: Contents, name: str) -> bytes:
     return write_faq(contents.entries, name, contents.default_language, versions)
 
 
-def read_file(settings: Settings, data: bytes, name: str, options: Options) -> FaqFile:
+def read_file(settings: Settings, data: bytes | Draft, name: str, options: Options) -> FaqFile:
     stated, default = language_code(options.language), settings.languages[0]
     if options.language and not stated:
         raise InputError(f'"{options.language[:40]}" is not a language. Use a code such as sw.')

@@ -11,6 +11,7 @@ from core.errors import InputError
 from core.faq.advice import advice
 from core.faq.entry import Entry
 from core.faq.formats.by_file_type import read_draft
+from core.faq.formats.draft import Draft
 from core.faq.grouping import grouped
 from core.faq.rows import FIELDS, Row, cells_of, new_entry
 from core.faq.rules import new_id
@@ -48,7 +49,7 @@ def read_faq(
 
 
 def parse_faq(
-    data: bytes,
+    data: bytes | Draft,
     name: str,
     default_language: str = "en",
     detect: Detector | None = None,
@@ -56,7 +57,7 @@ def parse_faq(
     skip_faulty: bool = False,
 ) -> FaqFile:
     """A row that names no language is in `default_language`, unless `detect` finds another."""
-    draft = read_draft(data, name)
+    draft = data if isinstance(data, Draft) else read_draft(data, name)
     groups = grouped(draft, default_language)
     problems = [problem for group in groups for problem in group.problems]
     sound = [group for group in groups if not group.problems]

@@ -17,6 +17,7 @@ from bot.settings import Settings
 from bot.store.database import Database
 from core.errors import InputError
 from core.faq.files import FaultyRows
+from core.faq.formats.draft import Draft
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -65,7 +66,7 @@ def run(
 def draft_import(
     settings: Settings,
     database: Database,
-    data: bytes,
+    data: bytes | Draft,
     name: str,
     author: str,
     options: Options,

@@ -4,10 +4,11 @@ from pathlib import PureWindowsPath
 
 from aiohttp import web
 
-from bot.console.jobs.publishing import draft_import, export_faq, run
+from bot.console.jobs.publishing import export_faq, run
+from bot.console.pages.marking import start_marking, to_review
 from bot.console.request_context import RequestContext, Routes
-from bot.content.imports import Options
 from core.errors import InputError
+from core.faq.formats.outline import UnclearDocument
 from core.tables.limits import MAX_BYTES, MEGABYTE
 
 routes = Routes()
@@ -24,20 +25,11 @@ def upload(ctx: RequestContext) -> web.Response:
     if ctx.upload is None:
         raise InputError("Choose a file first.")
     name = "".join(filter(str.isprintable, PureWindowsPath(ctx.upload.filename).name))[-100:]
-    with ctx.upload.file as file:
-        draft_id = ctx.console.files.run(
-            draft_import,
-            file.read(),
-            name,
-            ctx.operator.name,
-            Options(
-                ctx.form["mode"] == "replace",
-                ctx.form["starter"],
-                bool(ctx.form["skip_faulty"]),
-                ctx.form["language"],
-            ),
-        )
-    return ctx.go("/faq/review", draft=draft_id)
+    try:
+        with ctx.upload.file as file:
+            return to_review(ctx, file.read(), name)
+    except UnclearDocument as unclear:
+        return start_marking(ctx, unclear.document)
 
 
 @routes.get("/faq/export.{suffix:xlsx|csv}", "admin", "files")

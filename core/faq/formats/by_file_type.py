@@ -8,15 +8,18 @@ from itertools import takewhile
 from pathlib import PurePath, PurePosixPath
 
 from core.errors import InputError
+from core.faq.formats.blocks import Document
 from core.faq.formats.dialogflow import read_agent
 from core.faq.formats.documents import load_json, load_yaml
 from core.faq.formats.draft import Draft
 from core.faq.formats.markdown import read_markdown, read_text
+from core.faq.formats.outline import read_outline
 from core.faq.formats.qna import QNA_QUESTION, read_qna
 from core.faq.formats.rasa import is_rasa, read_rasa
 from core.faq.formats.records import read_records
 from core.faq.formats.sheets import is_table, read_sheet
-from core.faq.formats.word import BODY, read_word
+from core.faq.formats.web_page import read_html
+from core.faq.formats.word import read_word
 from core.tables.limits import (
     MAX_BYTES,
     ZIP_SIGNATURE,
@@ -30,8 +33,9 @@ from core.tables.signatures import refuse_other_formats, unfenced
 _YAML = (".yml", ".yaml")
 _JSON = (".json", ".jsonl")
 _MARKDOWN = (".md", ".markdown")
+_HTML = (".html", ".htm")
 _TABLES = (".csv", ".tsv", ".xlsx")
-_UNREADABLE = (".doc", ".pdf", ".odt", ".rtf", ".numbers", ".pages", ".pptx", ".html", ".htm")
+_UNREADABLE = (".doc", ".pdf", ".odt", ".rtf", ".numbers", ".pages", ".pptx")
 _NOT_TRAINING_DATA = frozenset({"tests", "test", "e2e_tests", "results", "train_test_split"})
 _SAMPLE_LENGTH = 100_000
 _STARTS_AS_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
@@ -41,8 +45,10 @@ _MARKDOWN_LINE = re.compile(r"^(?:#{1,6} |\*\*\w)", re.MULTILINE)
 
 def read_draft(data: bytes, name: str) -> Draft:
     check_size(data, name)
-    refuse_other_formats(data, name)
     suffix = PurePath(name).suffix.lower()
+    if suffix in _HTML:
+        return read_outline(read_html(decode(data, name), Document(name)))
+    refuse_other_formats(data, name)
     if suffix in _UNREADABLE:
         raise InputError(
             f"Cannot read {suffix} files. Save the FAQ as a Word document (.docx), or as a "
@@ -50,8 +56,8 @@ def read_draft(data: bytes, name: str) -> Draft:
         )
     if suffix in (".zip", ".docx") or data.startswith(ZIP_SIGNATURE):
         archive = open_archive(data, name)
-        if BODY in archive.namelist():
-            return read_word(archive, name)
+        if any(path.startswith("word/") for path in archive.namelist()):
+            return read_outline(read_word(archive, name))
         return _read_archive(archive, name) if suffix == ".zip" else read_sheet(data, name)
     sample = "" if suffix in _YAML + _JSON else decode(data, name)[:_SAMPLE_LENGTH]
     if suffix in _YAML + _JSON or _STARTS_AS_JSON.match(unfenced(sample)):
@@ -64,7 +70,7 @@ def read_draft(data: bytes, name: str) -> Draft:
     if not _TABLE_RULE.search(sample) and is_table(sample, name):
         return read_sheet(data, name)
     is_markdown = suffix in _MARKDOWN or _TABLE_RULE.search(sample) or _MARKDOWN_LINE.search(sample)
-    return (read_markdown if is_markdown else read_text)(decode(data, name), name)
+    return read_outline((read_markdown if is_markdown else read_text)(decode(data, name), name))
 
 
 def _read_archive(archive: zipfile.ZipFile, name: str) -> Draft:

@@ -17,14 +17,14 @@ def is_bare_pairs(rows: Sequence[Line]) -> bool:
     return {len(cells) for cells in full} == {2} and full[0][1].endswith((".", "!", "。"))
 
 
-def _has_header(rows: Sequence[Line]) -> bool:
+def has_header(rows: Sequence[Line]) -> bool:
     return not COLUMNS.missing(COLUMNS.closest_header(rows))
 
 
 def holds_questions(rows: Sequence[Line]) -> bool:
     full = [cells for _, cells in rows if len(cells) > 1]
     asked = sum(asks(cells[-2]) for cells in full)
-    return _has_header(rows) or (asked > 0 and 2 * asked >= len(full))
+    return has_header(rows) or (asked > 0 and 2 * asked >= len(full))
 
 
 def add_table(draft: Draft, table: Block, topic: str) -> None:
@@ -36,7 +36,7 @@ def add_table(draft: Draft, table: Block, topic: str) -> None:
         else:
             rows.append((number, cells))
             topics[f"row {number}"] = topic
-    if rows and not _has_header(rows):
+    if rows and not has_header(rows):
         if all(re.fullmatch(rf"(?:{NUMBER}[.)]?)?", cells[0]) for _, cells in rows):
             rows = [(number, cells[1:]) for number, cells in rows]
         if len(rows) > 1 and not asks(rows[0][1][0]) and all(asks(c[0]) for _, c in rows[1:]):

@@ -1,208 +1,158 @@
-"""Find the questions and answers in a document. One that does not show them is refused."""
+"""Make entries of a document's marked lines. A document whose marks are in doubt is refused."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from core.errors import InputError
-from core.faq.formats.blocks import QUESTION_MARKS, Block, asks
-from core.faq.formats.document_tables import add_table, holds_questions, is_bare_pairs
+from core.faq.formats.blocks import Block, Document, asks, quoted
+from core.faq.formats.document_tables import add_table
+from core.faq.formats.doubts import add_doubts
 from core.faq.formats.draft import Draft
-from core.faq.formats.labels import INLINE_ANSWER, QUESTION_LABEL, answer_from, without_label
+from core.faq.formats.labels import ANSWER_LABEL, QUESTION_LABEL, answer_label, without_label
+from core.faq.formats.splitter import look, marked
+from core.faq.formats.symbol_fonts import UNKNOWN
 from core.faq.rows import Row
-from core.tables.limits import refuse
+from core.tables.limits import refusal, refuse
 
-_BELOW_HEADINGS = 10
-_ONE_LINE = re.compile(
-    rf"([^{QUESTION_MARKS}]++[{QUESTION_MARKS}]++"
-    rf"(?:[^.,!{QUESTION_MARKS}]++[{QUESTION_MARKS}]++(?= ))*+)"  # it may be asked twice over
-    r"(?:\s*(?::|=>|->|=|[-–—](?= \D))\s+|\s+|(?<=？))(\S.*)"
-)
-_SHAPES = (
-    "Make each question a heading, or start it with Q: and its answer with A:, "
-    "or use a table with the columns question and answer."
+_LABEL = re.compile(r"^[^\W\d]+(?: [^\W\d]+)? ?:(?= |$)|^A\.(?= |$)")
+_HOW = (
+    "Make each question a heading, or start it with Q: and its answer with A:. "
+    "Or import the file in the console, where you can mark the questions by hand."
 )
 
 
-@dataclass(slots=True)
-class _Section:
-    """A question or a heading, with what stands under it."""
+@dataclass
+class UnclearDocument(InputError):
+    """`document` has the best guess for each line, for a person to correct."""
 
-    head: Block
-    is_question: bool
-    body: list[Block] = field(default_factory=list)
+    document: Document
+
+    def __post_init__(self) -> None:
+        self.args = (self.document,)  # so that it can be pickled
+
+    def __str__(self) -> str:
+        name, lines = self.document.name, self.document.blocks
+        if all(line.mark != "question" for line in lines):
+            return f"{name} does not show which of its lines are questions. {_HOW}"
+        doubts = [f"{line.quoted} {line.doubt}." for line in lines if line.doubt]
+        return f"{refusal(name, doubts)}\n{_HOW}"
 
 
-def read_outline(blocks: Sequence[Block], name: str) -> Draft:
-    draft = Draft(name, frozenset({"question", "answer"}))
-    tables = {block.place for block in blocks if block.rows and holds_questions(block.rows)}
-    blocks = [part for block in blocks for part in _split(block)]
-    questions = _marked_questions(blocks)
-    # A title that asks, above a list of plain questions, is not the only question.
-    if not tables and (not questions or (questions == {0} and _count_asking(blocks[1:]) > 1)):
-        blocks, questions = _unmarked_questions(blocks, draft)
-    if not questions and not tables:
-        tables = {block.place for block in blocks if block.rows and is_bare_pairs(block.rows)}
-    if not questions and not tables:
-        raise InputError(f"{name} does not show which of its lines are questions. {_SHAPES}")
-
-    headings = [block for block in blocks if block.level]
-    is_titled = headings and all(other.level > headings[0].level for other in headings[1:])
-    topics: list[Block] = []
-    unread: list[str] = []
-    flattened, doubtful, inner = [], [], []
-    unused: dict[str, str] = {}  # headings that no question has stood under yet
-    for section in _sections(blocks, questions, tables):
-        head, body = section.head, section.body
-        if head.level:
-            topics = [topic for topic in topics if topic.level < head.level + section.is_question]
-        topic = topics[-1].text if topics else ""
-        for above in topics if section.is_question or head.rows else ():
-            unused.pop(above.place, None)
-        if section.is_question:
-            flattened += [block.place for block in body if block.rows]
-            inner += [
-                _quoted(block) for block in body[:-1] if asks(block.text) and not block.marker
-            ]
-            if len(body) > 1 and not head.level and _is_like_a_title(body[-1]):
-                doubtful.append(_quoted(body[-1]))
-            answer = answer_from([line for block in body for line in block.lines], head.text)
-            draft.add(head.place, Row(without_label(head.text), answer, topic=topic))
-            continue
-        if head.rows:
-            add_table(draft, head, topic)
-        elif head.level and not (is_titled and head is headings[0]):
-            topics.append(replace(head, text=without_label(head.text)))
-            unused |= {} if body else {head.place: _quoted(head)}
-        unread += map(_quoted, body[:1])
-    draft.note("Not read, as it stands under no question: the text from", unread)
-    draft.note("Not read, as they are headings with no question under them", [*unused.values()])
-    draft.note("These lines end an answer. If they are titles, make them headings", doubtful)
-    draft.note("These lines are inside an answer. If they are questions, mark them so", inner)
-    draft.note("Tables inside answers are sent as lines of text. Check them", flattened)
+def read_outline(document: Document) -> Draft:
+    if not document.blocks:
+        raise InputError(" ".join([f"{document.name} has no text.", *_draft(document).notes]))
+    lines = marked(document.blocks)
+    add_doubts(lines)
+    document = replace(document, blocks=lines)
+    if any(line.doubt for line in lines) or all(line.mark != "question" for line in lines):
+        raise UnclearDocument(document)
+    draft = paired(document)
+    questions = [line for line in lines if line.mark == "question" and not line.rows]
+    if not all(look(line).is_set_apart for line in questions):
+        draft.notes.append("Lines of plain text were taken as questions, by their question marks.")
+    draft.note(
+        "Taken as questions, though they have no question mark",
+        [line.quoted for line in questions if not (asks(line.text) or look(line).is_labelled)],
+    )
+    topics = [line.quoted for line in lines if line.mark == "topic" and not line.level]
+    draft.note("Taken as topics, though they are not headings", topics)
+    draft.note(
+        "These lines end an answer. If they are titles, make them headings",
+        [
+            line.quoted
+            for before, line, after in zip(lines, lines[1:], lines[2:], strict=False)
+            if (before.mark, line.mark, after.mark) == ("answer", "answer", "question")
+            if re.fullmatch(r"(?:\S+ ){0,3}\S*\w", line.text) and not (after.level or line.marker)
+        ],
+    )
     return draft
 
 
-def _quoted(block: Block) -> str:
-    return f'{block.place} ("{block.text[:30]}")' if block.text else block.place
+def _draft(document: Document) -> Draft:
+    draft = Draft(document.name, frozenset({"question", "answer"}))
+    for kind, places in document.left_out.items():
+        draft.note(f"Not read, {kind}", places)
+    return draft
 
 
-def _count_asking(blocks: Sequence[Block]) -> int:
-    return sum(any(mark in block.text for mark in QUESTION_MARKS) for block in blocks)
-
-
-def _split(block: Block) -> Iterator[Block]:
-    """A question and its answer on one line, where a label or bold type parts them."""
-    text = block.text
-    if QUESTION_LABEL.match(text) and (label := INLINE_ANSWER.search(text)):
-        cut = label.start()
-    elif block.bold and asks(text[: block.bold]):
-        cut = block.bold
-    else:
-        cut = len(text)
-    if rest := text[cut:].strip():
-        yield replace(block, text=text[:cut].strip())
-        yield Block(block.place, rest)
-    else:
-        yield block
-
-
-def _marked_questions(blocks: Sequence[Block]) -> set[int]:
-    """Those that the writer set apart: with a label, as a heading or in bold."""
-    asking = Counter(block.level for block in blocks if block.level and asks(block.text))
-    found = {
-        at
-        for at, block in enumerate(blocks)
-        if QUESTION_LABEL.match(block.text)
-        or (asks(block.text) and (block.level or block.bold >= len(block.text)))
-    }
-    found -= set(_asked_in_answers(blocks))
-    # Among headings that ask, "Opening hours" is a question too, unless it has questions under it.
-    for at, block in enumerate(blocks):
-        if block.level and asking[block.level]:
-            if _has_questions_under(blocks, at, found):
-                if at + 1 in found or block.level == asking[1] == 1:  # a group, or the title
-                    found.discard(at)
-            elif not _is_empty(blocks, at):
-                found.add(at)
-    return found
-
-
-def _asked_in_answers(blocks: Sequence[Block]) -> Iterator[int]:
-    """Bold lines that an answer leads up to, as with "Ask yourself:", under a heading that asks."""
-    is_answer = is_led_up_to = False
-    for at, block in enumerate(blocks):
-        if block.level:
-            is_answer, is_led_up_to = asks(block.text), False
-        elif is_led_up_to and not QUESTION_LABEL.match(block.text):
-            yield at
-        else:
-            is_led_up_to = is_answer and block.text.endswith(":")
-
-
-def _has_questions_under(blocks: Sequence[Block], heading: int, questions: set[int]) -> bool:
-    for at in range(heading + 1, len(blocks)):
-        if 0 < blocks[at].level <= blocks[heading].level:
-            break
-        if at in questions or (blocks[at].rows and holds_questions(blocks[at].rows)):
-            return True
-    return False
-
-
-def _is_empty(blocks: Sequence[Block], heading: int) -> bool:
-    return heading + 1 == len(blocks) or blocks[heading + 1].level > 0
-
-
-def _unmarked_questions(blocks: list[Block], draft: Draft) -> tuple[list[Block], set[int]]:
-    """By question marks, where the whole document keeps to one pattern; or else by headings."""
-    plain = [at for at, block in enumerate(blocks) if block.text and not block.level]
-    alone = {at for at in plain if asks(blocks[at].text)}
-    paired = {at: found for at in plain if (found := _ONE_LINE.fullmatch(blocks[at].text))}
-    if paired and 2 * len(paired) >= len(plain) and len(paired) > len(alone):
-        first = min(paired)
-        if odd := [blocks[at] for at in plain if at not in paired and at > first]:
-            cause = "has no question mark with an answer after it, as the other lines have."
-            refuse(draft.name, [f"{_quoted(block)} {cause}" for block in odd])
-        parts: list[Block] = []
-        questions = set()
-        for at, block in enumerate(blocks):
-            if at in paired:
-                questions.add(len(parts))
-                parts += [Block(block.place, text) for text in paired[at].groups()]
+def paired(document: Document) -> Draft:
+    """Every line ends up in an entry or is named in a note."""
+    draft, sections = _draft(document), [[Block("")]]
+    for line in document.blocks:
+        if line.mark in ("question", "topic"):
+            sections.append([line])
+        elif line.mark != "skip":
+            sections[-1].append(line)
+    _remove_shared_labels(sections, draft)
+    heads = [head for head, *_ in sections if head.mark == "question"]
+    is_numbered = 2 * sum(bool(head.marker) for head in heads) > len(heads) > 1
+    topics: list[Block] = []
+    used = set()
+    for head, *body in sections:
+        if body and (head.mark != "question" or head.rows):
+            refuse(draft.name, [f"{body[0].quoted} has no question above it."])
+        if head.level or head.mark == "topic":
+            depth = (head.level or 99) + (head.mark == "question")
+            topics = [topic for topic in topics if (topic.level or 99) < depth]
+        if head.mark == "topic":
+            topics.append(head)
+        elif head.mark == "question":
+            used.update(topics)
+            topic = without_label(topics[-1].text) if topics else ""
+            if head.rows:
+                add_table(draft, head, topic)
             else:
-                parts.append(block)
-        draft.notes.append("Each line was split after its question mark.")
-        return parts, questions
-
-    filled = {at for at, block in enumerate(blocks) if block.level and not _is_empty(blocks, at)}
-    opened = sum(at + 1 in alone for at in filled)
-    if alone and (len(filled) < 2 or 2 * opened >= len(filled) or len(alone) > len(filled)):
-        draft.notes.append("Each line that ends with a question mark was taken as a question.")
-        return blocks, alone
-    if len(filled) < 2 or all(blocks[at + 1].rows for at in filled):
-        return blocks, set()
-    draft.notes.append("No heading ends with a question mark, yet each was taken as a question.")
-    level = Counter(blocks[at].level for at in sorted(filled, reverse=True)).most_common(1)[0][0]
-    return blocks, {at for at, block in enumerate(blocks) if block.level == level}
-
-
-def _sections(blocks: Sequence[Block], questions: set[int], tables: set[str]) -> list[_Section]:
-    sections = [_Section(Block(""), is_question=False)]
-    for at, block in enumerate(blocks):
-        last = sections[-1]
-        depth = last.head.level or _BELOW_HEADINGS
-        is_subheading = last.is_question and block.level > depth
-        if at in questions:
-            sections.append(_Section(block, is_question=True))
-        elif block.place in tables or (block.level and not is_subheading):
-            sections.append(_Section(block, is_question=False))
-        else:
-            last.body.append(block)
-    return sections
+                if head.marker.rstrip()[-1:].isdigit() and not is_numbered:  # "2.5 Litres a day?"
+                    head = replace(head, text=head.lines[0], marker="")
+                draft.add(head.place, _entry(head, body, topic))
+    for item in draft.items:
+        if UNKNOWN in (question := item.texts[0].question):
+            cause = "has an unreadable symbol. Type that part again."
+            refuse(draft.name, [f"{quoted(item.place, question)} {cause}"])
+    unread = [
+        line.quoted
+        for before, line in pairwise([Block("", level=1), *document.blocks])
+        if line.mark == "skip" and (before.mark != "skip" or before.level or line.level)
+    ]
+    draft.note("Not read, as it stands under no question, the text from", unread)
+    unused = [head.quoted for head, *_ in sections if head.mark == "topic" and head not in used]
+    draft.note("Not read, as they are headings with no question under them", unused)
+    tables = [
+        b.place for b in document.blocks if b.mark == "answer" and b.place.startswith("table")
+    ]
+    draft.note(
+        "Tables inside answers are sent as lines of text. Check them", [*dict.fromkeys(tables)]
+    )
+    return draft
 
 
-def _is_like_a_title(block: Block) -> bool:
-    """It may as well be a warning, such as "Go now", so it is pointed out and never dropped."""
-    is_short = len(block.text.split()) <= 4 and not block.marker
-    return is_short and re.fullmatch(r"[^\d.!]+", block.text) is not None
+def _remove_shared_labels(sections: list[list[Block]], draft: Draft) -> None:
+    """A word and a colon before every question, or every answer, is a label in any language."""
+    pairs = [section for section in sections if section[0].mark == "question" and section[1:]]
+    if any(_LABEL.match(line.text) or line.text[:3] == "B. " for p in pairs for line in p[2:]):
+        return  # "Adults:" above "Children:" is part of the answer
+    for at in (0, 1):
+        labels = {"".join(_LABEL.findall(pair[at].text)) for pair in pairs}
+        label = labels.pop() if len(pairs) > 2 and len(labels) == 1 else ""
+        if label and not (QUESTION_LABEL.match(label) or ANSWER_LABEL.match(label)):
+            draft.notes.append(f'"{label}" was taken as a label, and left out.')
+            for pair in pairs:
+                pair[at] = replace(pair[at], text=pair[at].text.removeprefix(label).lstrip())
+
+
+def _entry(head: Block, body: Sequence[Block], topic: str) -> Row:
+    question = " ".join([head.text, *(line.text for line in body if line.mark == "more")])
+    lines = [line for line in body if line.mark == "answer"]
+    # Where the questions are a list, an answer's only bullet or letter is just its layout.
+    is_layout = head.marker and not head.level and sum(bool(line.marker) for line in lines) == 1
+    if lines and (answer_label(lines[0].text, question) or (is_layout and _is_plain(lines[0]))):
+        lines[0] = replace(lines[0], marker="")
+    answer = "".join("\n".join(line.lines) + line.end for line in lines).strip()
+    answer = answer.removeprefix(answer_label(answer, question))
+    return Row(without_label(question), answer, topic=topic)
+
+
+def _is_plain(line: Block) -> bool:
+    return look(line).marker.strip() not in ("+", "1.1")

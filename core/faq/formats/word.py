@@ -1,200 +1,210 @@
-"""A Word document (.docx), as the lines and tables that it shows with its changes accepted.
+"""A Word document (.docx), as it shows with its changes accepted.
 
-The XML is read directly, as python-docx leaves out tracked insertions, symbols and list numbers.
+mammoth converts it to HTML. It ignores what styles say, list labels, symbol fonts, placeholders
+and simple fields, so those are first written into the XML as plain text and formatting.
 """
 
 import io
+import posixpath
 import re
 import zlib
 from collections.abc import Iterator
-from itertools import count
-from xml.etree.ElementTree import Element, ParseError
+from html import unescape
+from xml.etree.ElementTree import Element, ParseError, SubElement, tostring
 from zipfile import BadZipFile, ZipFile
 
 from core.errors import InputError
-from core.faq.formats.blocks import MAX_LINE_LENGTH, Block, address_after, trimmed
+from core.faq.formats.blocks import Document, refuse_losses
 from core.faq.formats.documents import MAX_DEPTH
-from core.faq.formats.draft import Draft
-from core.faq.formats.outline import read_outline
-from core.faq.formats.word_styles import Styles, is_on, number, value
-from core.tables.header import Line
+from core.faq.formats.list_numbers import integer
+from core.faq.formats.symbol_fonts import UNKNOWN, in_font
+from core.faq.formats.web_page import MAX_ELEMENTS, read_html
+from core.faq.formats.word_styles import Styles, heading_level, is_on, setting
 from core.tables.limits import MAX_BYTES, refuse_over
-from core.tables.scripts import aligned
 
-BODY = "word/document.xml"
-MAX_ELEMENTS = 1_000_000
-_MAX_COLUMNS = 63  # Word's own limit
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_STYLE_MAP = "\n".join(f"p.H{level} => h{level}:fresh" for level in range(1, 10))
 _RAISED_BY = 4  # half points; LibreOffice may save a superscript as a position
-_UNKNOWN = "\ufffd"  # an entry that holds it is refused
-_CHARACTERS = {
-    "tab": " ",
-    "ptab": " ",
-    "br": "\n",
-    "cr": "\n",
-    "noBreakHyphen": "-",
-    "softHyphen": "\xad",
-}
-# The Symbol font draws these in place of other characters: its "mg" reads µg.
-_SYMBOLS = dict(zip("mab\xa3\xb3\xb0\xb1\xb4\xb7\xae\xbb\xb8", "µαβ≤≥°±×•→≈÷", strict=True))
-_SYMBOLS |= {same: same for same in " !#%&()+,-./0123456789:;<=>?[]"}
-_SYMBOL_CODE = re.compile("[!-\x7f\xa1-\xff\uf020-\uf0ff]")
+_CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-", "softHyphen": "\xad"}
+_NO_TEXT = ("fldChar", "instrText", "lastRenderedPageBreak")
 _NOT_READ = {
-    **dict.fromkeys(("drawing", "pict", "object", "AlternateContent"), "pictures and text boxes"),
+    **dict.fromkeys(("drawing", "pict", "object"), "pictures and text boxes"),
     **dict.fromkeys(("footnoteReference", "endnoteReference"), "footnotes"),
     **dict.fromkeys(("del", "moveFrom"), "text deleted with Track Changes"),
     "commentReference": "comments",
-    "altChunk": "embedded documents",
 }
-_LINK_FIELD = re.compile(r'HYPERLINK +"([^"]+)"')
+_DAMAGE = (ParseError, BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 
 
-def read_word(archive: ZipFile, name: str) -> Draft:
-    parts = (BODY, "word/styles.xml", "word/numbering.xml", "word/_rels/document.xml.rels")
-    body, styles, numbering, relations = (_parse(archive, part, name) for part in parts)
-    links = {link.get("Id"): link.get("Target", "") for link in relations}
-    reader = _Reader(Styles(styles, numbering), links, name)
-    draft = read_outline(list(reader.blocks(body)), name)
-    draft.note("Not read", list(reader.not_read))
-    return draft
+def read_word(archive: ZipFile, name: str) -> Document:
+    import mammoth
+
+    document = Document(name)
+    try:
+        body = _related(archive, "_rels/.rels", name).get("officeDocument", "word/document.xml")
+        links = "{}/_rels/{}.rels".format(*posixpath.split(body))
+        parts = _related(archive, links, name)
+        root = _parse(archive, body, name)
+        styles, numbering = (
+            _parse(archive, parts.get(kind, f"word/{kind}.xml"), name)
+            for kind in ("styles", "numbering")
+        )
+        _Resolver(Styles(styles, numbering), document).resolve(root, [])
+        texts = filter(str.strip, map(_text, root.iter("p")))
+        source = [(f"paragraph {number}", text) for number, text in enumerate(texts, 1)]
+        package = io.BytesIO()
+        with ZipFile(package, "w") as resolved:
+            resolved.writestr("word/document.xml", _serialized(root))
+            if links in archive.namelist():
+                resolved.writestr("word/_rels/document.xml.rels", archive.read(links))
+        html = mammoth.convert_to_html(package, style_map=_STYLE_MAP).value
+    except (*_DAMAGE, LookupError, OverflowError, TypeError) as error:
+        raise InputError(f"{name} is damaged. Open it and save it again as .docx.") from error
+    refuse_losses(name, source, unescape(re.sub("<[^>]*>", "", html)), r"\S+")
+    return read_html(html, document)
+
+
+def _related(archive: ZipFile, links: str, name: str) -> dict[str, str]:
+    """The path of each kind of part. Word on the web, for one, writes document2.xml."""
+    folder = posixpath.dirname(posixpath.dirname(links))
+    return {
+        posixpath.basename(link.get("Type", "")): posixpath.join(folder, target).lstrip("/")
+        for link in _parse(archive, links, name)
+        if (target := link.get("Target"))
+    }
 
 
 def _parse(archive: ZipFile, part: str, name: str) -> Element:
     """The part's tree without namespaces, which differ between Word's two kinds of .docx."""
     from defusedxml.ElementTree import iterparse  # type: ignore[import-untyped]
 
-    root = Element("missing")
+    root, depth = Element("missing"), 0
     if part not in archive.namelist():
         return root
     refuse_over(name, archive.getinfo(part).file_size, MAX_BYTES, "bytes of text once unpacked")
-    depth = 0
-    try:
-        content = archive.read(part)
-        elements = content.count(b"<") - content.count(b"</")
-        refuse_over(name, elements, MAX_ELEMENTS, "XML elements")
-        for event, root in iterparse(io.BytesIO(content), ("start", "end")):
-            depth += 1 if event == "start" else -1
-            refuse_over(name, depth, MAX_DEPTH, "levels of nesting")
-            if event == "end":
-                root.tag = root.tag.rpartition("}")[2]
-                root.attrib = {key.rpartition("}")[2]: text for key, text in root.items()}
-    except (
-        ParseError,
-        BadZipFile,
-        zlib.error,
-        RuntimeError,
-        EOFError,
-        OSError,
-        ValueError,
-        LookupError,
-    ) as error:
-        raise InputError(f"{name} is damaged. Open it and save it again as .docx.") from error
+    content = archive.read(part)
+    refuse_over(name, content.count(b"<") - content.count(b"</"), MAX_ELEMENTS, "XML elements")
+    for event, root in iterparse(io.BytesIO(content), ("start", "end")):
+        depth += 1 if event == "start" else -1
+        refuse_over(name, depth, MAX_DEPTH, "levels of nesting")
+        if event == "end":
+            root.tag = root.tag.rpartition("}")[2]
+            root.attrib = {key.rpartition("}")[2]: text for key, text in root.items()}
     return root
 
 
-class _Reader:
-    def __init__(self, styles: Styles, links: dict[str | None, str], name: str) -> None:
-        self._styles, self._links, self._name = styles, links, name
-        self._paragraph_numbers, self._table_numbers = count(1), count(1)
-        self._field_link = ""
-        self.not_read: dict[str, None] = {}
-
-    def blocks(self, parent: Element) -> Iterator[Block]:
-        for element in self._within(parent, "p", "tbl"):
-            if element.tag == "p":
-                yield from self._paragraph(element)
-            elif rows := tuple(self._rows(element)):
-                yield Block(f"table {next(self._table_numbers)}", rows=rows)
-
-    def _within(self, parent: Element, *tags: str) -> Iterator[Element]:
-        """Looks through wrappers, such as content controls and tracked insertions."""
-        for child in parent:
-            if child.tag in _NOT_READ:
-                self.not_read[_NOT_READ[child.tag]] = None
-            elif child.tag in tags:
-                yield child
-            else:
-                yield from self._within(child, *tags)
-
-    def _paragraph(self, paragraph: Element) -> Iterator[Block]:
-        if any(name.startswith(("toc ", "contents ")) for name in self._styles.names(paragraph)):
-            return
-        place = f"paragraph {next(self._paragraph_numbers)}"
-        level, marker = self._styles.heading_level(paragraph), self._styles.marker(paragraph)
-        lines = [("", 0)]
-        for piece, alignment, is_bold in self._pieces(paragraph, paragraph):
-            for at, part in enumerate(piece.split("\n")):
-                text, bold = ("", 0) if at else lines.pop()
-                if is_bold and not text[bold:].strip():
-                    bold = len(text) + len(part)
-                lines.append((text + aligned(part, alignment, text), bold))
-                refuse_over(f"{self._name}: {place}", len(text), MAX_LINE_LENGTH, "characters")
-        filled = [trimmed(text, bold) for text, bold in lines if text.strip()]
-        if level and filled:  # a heading that runs over two lines is one heading
-            filled = [(" ".join(text for text, _ in filled), 0)]
-        for text, bold in filled:
-            yield Block(place, text, level, marker, bold)
-            marker = ""
-
-    def _pieces(
-        self, parent: Element, paragraph: Element
-    ) -> Iterator[tuple[str, str | None, bool]]:
-        """Each stretch of text, whether it is raised or lowered, and whether it is bold."""
-        setting = self._styles.setting
-        for child in self._within(parent, "r", "hyperlink", "oMath"):
-            if child.tag == "oMath":
-                yield _UNKNOWN, None, False
-            elif child.tag == "hyperlink":
-                pieces = list(self._pieces(child, paragraph))
-                yield from pieces
-                if address := self._links.get(child.get("id")):
-                    yield address_after("".join(text for text, *_ in pieces), address), None, False
-            elif any(
-                is_on(setting(child, f"rPr/{kind}")) for kind in ("strike", "dstrike", "vanish")
-            ):
-                self.not_read["text that is struck out or hidden"] = None
-            else:
-                bold = setting(child, "rPr/b")
-                is_bold = is_on(setting(paragraph, "rPr/b") if bold is None else bold)
-                text = "".join(self._run(child))
-                is_raised = len(text) <= 2 and number(setting(child, "rPr/position")) >= _RAISED_BY
-                yield text, "superscript" if is_raised else setting(child, "rPr/vertAlign"), is_bold
-
-    def _run(self, run: Element) -> Iterator[str]:
-        fonts = run.find("rPr/rFonts")
-        font = "" if fonts is None else fonts.get("ascii", "")
-        for child in run:
-            if child.tag in _NOT_READ:
-                self.not_read[_NOT_READ[child.tag]] = None
-            elif child.tag == "t":
-                yield _in_font(child.text or "", font)
-            elif child.tag == "sym":
-                is_code = re.fullmatch("[0-9a-fA-F]{1,4}", code := child.get("char", ""))
-                yield _in_font(chr(int(code, 16)), child.get("font", "")) if is_code else _UNKNOWN
-            elif child.tag == "instrText" and (link := _LINK_FIELD.search(child.text or "")):
-                self._field_link = link[1]
-            elif child.get("fldCharType") == "end" and self._field_link:
-                yield address_after("", self._field_link)
-                self._field_link = ""
-            else:
-                yield _CHARACTERS.get(child.tag, "")
-
-    def _rows(self, table: Element) -> Iterator[Line]:
-        above: dict[int, str] = {}
-        for row_number, row in enumerate(self._within(table, "tr"), 1):
-            cells, column = [], number(value(row, "trPr/gridBefore"))
-            for cell in self._within(row, "tc"):
-                if value(cell, "tcPr/vMerge") not in ("", "continue"):
-                    above[column] = "\n".join(line for b in self.blocks(cell) for line in b.lines)
-                cells.append(above.get(column, ""))
-                column += number(value(cell, "tcPr/gridSpan"), 1)
-            refuse_over(self._name, len(cells), _MAX_COLUMNS, "columns in a table")
-            if any(cells) and row.find("trPr/del") is None:
-                yield row_number, cells
+def _serialized(root: Element) -> bytes:
+    for element in root.iter():
+        element.tag = f"w:{element.tag}"
+        element.attrib = {"r:id" if key == "id" else f"w:{key}": v for key, v in element.items()}
+    root.set("xmlns:w", f"{_SCHEMAS}/wordprocessingml/2006/main")
+    root.set("xmlns:r", f"{_SCHEMAS}/officeDocument/2006/relationships")
+    return tostring(root)
 
 
-def _in_font(text: str, font: str) -> str:
-    if font == "Symbol":
-        return _SYMBOL_CODE.sub(lambda code: _SYMBOLS.get(chr(ord(code[0]) & 0xFF), _UNKNOWN), text)
-    if font.startswith(("Wingdings", "Webdings")):
-        return re.sub(r"\S", _UNKNOWN, text)
-    return text
+def _text(element: Element) -> str:
+    return "".join(one.text or "" for one in element.iter() if one.tag in ("t", "delText"))
+
+
+def _run(tag: str, text: str = "", **attributes: str) -> Element:
+    run = Element("r")
+    SubElement(run, tag, attributes).text = text
+    return run
+
+
+class _Resolver:
+    def __init__(self, styles: Styles, document: Document) -> None:
+        self._styles, self._document = styles, document
+        self._number, self._is_joined = 1, False
+
+    def resolve(self, parent: Element, styles: list[Element]) -> None:
+        """`styles` are those of the paragraph that `parent` is in."""
+        parent[:] = [new for child in parent for new in self._resolved(child, styles)]
+
+    def _resolved(self, element: Element, styles: list[Element]) -> Iterator[Element]:
+        tag = element.tag
+        chain = self._styles.chain(element) + styles if tag in ("p", "r") else []
+        if kind := _why_unread(element, chain):
+            self._document.leave_out(kind, f"paragraph {self._number}", _text(element))
+        elif tag == "AlternateContent":  # such as an emoji, with a fallback for older programs
+            for child in element[-1] if len(element[-1]) else element[0]:
+                yield from self._resolved(child, styles)
+        elif tag in ("oMath", "oMathPara"):
+            yield _run("t", UNKNOWN)
+        elif tag == "altChunk":
+            raise InputError(
+                f"{self._document.name}: paragraph {self._number} is an embedded document. "
+                "Open the file in Word and save it again as .docx."
+            )
+        elif tag == "p":
+            yield from self._paragraph(element, chain)
+        elif tag == "r":
+            yield self._formatted(element, chain)
+        elif tag == "fldSimple":
+            self.resolve(element, styles)
+            yield _run("fldChar", fldCharType="begin")
+            yield _run("instrText", element.get("instr", ""))
+            yield _run("fldChar", fldCharType="separate")
+            yield from (*element, _run("fldChar", fldCharType="end"))
+        elif tag not in ("pPr", "rPr", "sdtPr"):
+            self.resolve(element, styles)
+            yield element
+
+    def _paragraph(self, paragraph: Element, chain: list[Element]) -> Iterator[Element]:
+        new = Element("p")
+        new.extend(paragraph)
+        self.resolve(new, chain[1:])
+        has_text = bool(_text(new).strip())
+        joins_next = is_on(chain, "pPr/rPr/del", "pPr/rPr/moveFrom")
+        is_gone = not has_text and (joins_next or is_on(chain, "pPr/rPr/vanish", "rPr/vanish"))
+        if not (is_gone or self._is_joined) and (label := self._styles.label(chain)) and has_text:
+            new.insert(0, _run("t", label))
+        is_needed = len(new) or self._is_joined
+        self._is_joined = joins_next and (has_text or self._is_joined)
+        self._number += has_text
+        properties = SubElement(new, "pPr")
+        SubElement(properties, "pStyle", val=f"H{heading_level(chain)}")
+        if self._is_joined:
+            SubElement(SubElement(properties, "rPr"), "del")
+        if is_needed:
+            yield new
+
+    def _formatted(self, run: Element, chain: list[Element]) -> Element:
+        new = Element("r")
+        new.extend(run)
+        self.resolve(new, [])
+        fonts = [setting(chain, "rPr/rFonts", kind) or "" for kind in ("ascii", "hAnsi")]
+        for child in new:
+            if child.tag in ("br", "cr"):
+                child.tag, child.attrib = "br", {}
+            elif child.tag not in _NO_TEXT:
+                child.tag, child.text = "t", _characters(child, *fonts)
+        is_raised = len(_text(new)) <= 2 and integer(setting(chain, "rPr/position")) >= _RAISED_BY
+        alignment = "superscript" if is_raised else setting(chain, "rPr/vertAlign") or ""
+        properties = SubElement(new, "rPr")
+        properties.extend([Element("vertAlign", val=alignment)] if alignment else [])
+        properties.extend([Element("b")] if is_on(chain, "rPr/b") else [])
+        return new
+
+
+def _characters(element: Element, ascii_font: str, other_font: str) -> str:
+    """Anything unknown inside a run may be visible, so it is never just dropped."""
+    if element.tag == "t":
+        parts = re.findall(r"[ -~]+|[^ -~]+", element.text or "")
+        return "".join(
+            in_font(p, ascii_font if p.isascii() else other_font or ascii_font) for p in parts
+        )
+    if element.tag in ("sym", "symEx"):
+        return in_font(chr(int(element.get("char", ""), 16)), element.get("font", ""))
+    return _CHARACTERS.get(element.tag, UNKNOWN)
+
+
+def _why_unread(element: Element, chain: list[Element]) -> str | None:
+    if element.tag == "r" and is_on(chain, "rPr/strike", "rPr/dstrike", "rPr/vanish"):
+        return "text that is struck out or hidden"
+    if element.tag == "p" and re.match(r"(?i)(?:toc|contents) \d", setting(chain, "name") or ""):
+        return "the table of contents"
+    if element.tag == "sdt" and is_on([element], "sdtPr/showingPlcHdr"):
+        return "placeholders that nobody filled in"
+    is_deleted_row = element.tag == "tr" and is_on([element], "trPr/del")
+    return _NOT_READ.get("del" if is_deleted_row else element.tag)

@@ -1,26 +1,16 @@
-"""What a Word document's styles and list definitions say about a paragraph."""
+"""What a Word document's styles and list definitions say about its text."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
 from xml.etree.ElementTree import Element
 
+from core.faq.formats.blocks import INDENT
+from core.faq.formats.list_numbers import integer, written
+from core.faq.formats.symbol_fonts import in_font
+
 _MAX_INHERITANCE = 20
-_LIST_LEVELS = 9
-_NO_OUTLINE = 9
-
-
-def value(parent: Element | None, path: str) -> str | None:
-    """None if the element is missing, and empty if it has no value."""
-    found = None if parent is None else parent.find(path)
-    return None if found is None else found.get("val", "")
-
-
-def number(text: str | None, default: int = 0) -> int:
-    return int(text) if text and text.isascii() and text.isdigit() and len(text) < 9 else default
-
-
-def is_on(setting: str | None) -> bool:
-    return setting not in (None, "0", "false", "off")
+_LAST_LEVEL = 8
+_TELLING_BULLET = re.compile(r"CHECK|BALLOT|CROSS|\bX\b|MULTIPL|WARNING|ENTRY|THUMB|FACE|EXCLAM")
 
 
 class Styles:
@@ -31,52 +21,68 @@ class Styles:
         self._counts: dict[str | None, dict[int, int]] = {}
         self._started: set[tuple[str | None, int]] = set()
 
-    def setting(self, element: Element, path: str) -> str | None:
-        """A paragraph's or a run's own setting, or else its style's."""
-        found = (value(one, path) for one in (element, *self._inherited(element)))
-        return next((setting for setting in found if setting is not None), None)
+    def chain(self, element: Element) -> list[Element]:
+        """A paragraph or run, and then its styles. The first that has a setting wins."""
+        found = [element]
+        name = setting(found, "pPr/pStyle" if element.tag == "p" else "rPr/rStyle")
+        while name and name in self._styles and len(found) <= _MAX_INHERITANCE:
+            found.append(self._styles[name])
+            name = setting(found[-1:], "basedOn")
+        return found
 
-    def names(self, paragraph: Element) -> list[str]:
-        return [(value(style, "name") or "").lower() for style in self._inherited(paragraph)]
-
-    def heading_level(self, paragraph: Element) -> int:
-        """1 for the title, 2 for "Heading 1" and so on; 0 for other text."""
-        for name in self.names(paragraph):
-            if name == "title":
-                return 1
-            if heading := re.fullmatch(r"heading ([1-8])", name):
-                return int(heading[1]) + 1
-        outline = number(self.setting(paragraph, "pPr/outlineLvl"), _NO_OUTLINE)
-        return outline + 2 if outline < _NO_OUTLINE - 1 else 0
-
-    def marker(self, paragraph: Element) -> str:
+    def label(self, paragraph: list[Element]) -> str:
         """The bullet or number that Word puts before the paragraph. Call it once for each."""
-        list_id = self.setting(paragraph, "pPr/numPr/numId")
+        list_id = setting(paragraph, "pPr/numPr/numId")
         if (list_ := self._lists.get(list_id)) is None:
             return ""
-        depth = min(number(self.setting(paragraph, "pPr/numPr/ilvl")), _LIST_LEVELS)
-        kind_id = value(list_, "abstractNumId")
-        level = self._kinds.get(kind_id, list_).find(f"lvl[@ilvl='{depth}']")
-        counts = self._counts.setdefault(kind_id, {})
-        restart = value(list_, f"lvlOverride[@ilvl='{depth}']/startOverride")
+        depth = min(integer(setting(paragraph, "pPr/numPr/ilvl")), _LAST_LEVEL)
+        kind_id = setting([list_], "abstractNumId")
+        kind = self._kinds.get(kind_id, list_)
+        if linked := setting([kind], "numStyleLink"):
+            shared = (k for k in self._kinds.values() if setting([k], "styleLink") == linked)
+            kind = next(shared, kind)
+        defined = [*list_.iter("lvl"), *kind.iter("lvl")]
+        levels = [[lvl for lvl in defined if lvl.get("ilvl") == str(at)] for at in range(depth + 1)]
+        counts = self._counts.get(kind_id, {})
+        restart = setting([list_], f"lvlOverride[@ilvl='{depth}']/startOverride")
         if restart and (list_id, depth) not in self._started:
             self._started.add((list_id, depth))
-            counts.pop(depth, None)
-        count = counts.get(depth, number(restart or value(level, "start"), 1) - 1) + 1
-        self._counts[kind_id] = {at: n for at, n in counts.items() if at < depth} | {depth: count}
-        match value(level, "numFmt"):
-            case "none":
-                return ""
-            case "bullet" | None:
-                return "- "
-            case "lowerLetter" | "upperLetter" if 0 < count <= 26:
-                return f"{chr(ord('a') + count - 1)}) "
-        return f"{count}. "
+            counts[depth] = integer(restart) - 1
+        starts = [integer(setting(level, "start"), 1) for level in levels]
+        numbers = [counts.get(at, start - (at == depth)) for at, start in enumerate(starts)]
+        numbers[depth] += 1
+        self._counts[kind_id] = dict(enumerate(numbers))
+        label = setting(levels[depth], "lvlText") or ""
+        for at, number in enumerate(numbers):
+            form = setting(levels[at], "numFmt") or ""
+            label = label.replace(f"%{at + 1}", "" if form == "none" else written(number, form))
+        if form == "bullet" and len(label) < 3:
+            label = in_font(label, setting(levels[depth], "rPr/rFonts", "ascii") or "")
+            label = (
+                label if label and _TELLING_BULLET.search(unicodedata.name(label[0], "")) else "-"
+            )
+        return f"{INDENT * depth}{label}{'.' * label.isdecimal()} " if label else ""
 
-    def _inherited(self, element: Element) -> Iterator[Element]:
-        name = value(element, "pPr/pStyle") or value(element, "rPr/rStyle")
-        for _ in range(_MAX_INHERITANCE):
-            if not name or (style := self._styles.get(name)) is None:
-                return
-            yield style
-            name = value(style, "basedOn")
+
+def setting(elements: list[Element], path: str, key: str = "val") -> str | None:
+    """From the first element that has it. Empty if it is there with no value."""
+    for element in elements:
+        found: Element | None = element
+        for tag in path.split("/"):  # several times quicker than finding the whole path
+            found = None if found is None else found.find(tag)
+        if found is not None and (key == "val" or key in found.attrib):
+            return found.get(key, "")
+    return None
+
+
+def is_on(elements: list[Element], *switches: str) -> bool:
+    return any(setting(elements, path) not in (None, "0", "false", "off") for path in switches)
+
+
+def heading_level(paragraph: list[Element]) -> int:
+    """1 for the title, 2 for "Heading 1" and so on; 0 for other text."""
+    for style in paragraph:
+        if name := re.fullmatch(r"(?i)title|heading ([1-8])", setting([style], "name") or ""):
+            return integer(name[1]) + 1
+    outline = integer(setting(paragraph, "pPr/outlineLvl"), _LAST_LEVEL)
+    return outline + 2 if outline < _LAST_LEVEL else 0
