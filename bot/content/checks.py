@@ -31,6 +31,8 @@ def check(before: Contents, after: Contents, changes: Sequence[Change]) -> None:
         keys |= dict.fromkeys(("category", name) for name in after.rulebook.categories)
         keys |= dict.fromkeys(("safety", name) for name in after.rulebook.safety)
     for kind, key in keys:
+        if kind == "safety" and key not in after.rulebook.safety:
+            continue
         value, old = after.find(kind, key), before.find(kind, key)
         for fault in _faults(after, value):
             is_stored = old and (kind != "safety" or key in before.rulebook.safety)

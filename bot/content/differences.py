@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
 from bot.content.contents import Change, Contents
-from bot.content.titles import field_title, language_name
+from bot.content.kinds import Language
+from bot.content.titles import field_title, language_name, language_names
 from core.content.fields import Path
 from core.content.texts import Text, Translated
 from core.text.lexicon import WordList, by_word
@@ -29,8 +30,18 @@ def differences(contents: Contents, change: Change) -> list[Difference]:
         for path in old | new
         if (was := old.get(path) or "") != (now := new.get(path) or "")
     ]
+    if isinstance(after, Translated):
+        was, now = (_outdated(contents, one) for one in (before, after))
+        found += [Difference("Out of date in", was, now)] if was != now else []
     if isinstance(before, Translated) and after:
         found += _sent_otherwise(contents, before, after)
+    if change.kind == "language":
+        names = (
+            language_names(contents.after([Change(change.key, Language(), one)]), change.key)
+            for one in (before, after)
+        )
+        was, now = (spoken for spoken, _ in names)
+        found += [Difference("What senders see it called", was, now)] if was != now else []
     if change.kind == "category" and _subject(before) != _subject(after):
         found += _safety_texts(contents, change)
     return found
@@ -64,11 +75,14 @@ def _values(value: Any, path: Path = ()) -> Iterator[tuple[Path, Shown]]:
                 yield from _values(getattr(value, field.name), (*path, field.name))
         if isinstance(value, Translated):
             for language, text in value.texts.items():
-                is_current = value.is_current(language)
                 yield ("texts", language, "reviewed_by"), text.reviewed
-                yield ("texts", language, "state"), "" if is_current else "Out of date"
     elif value is not None:
         yield path, value if isinstance(value, tuple) else shown(value)
+
+
+def _outdated(contents: Contents, value: Translated[Any] | None) -> str:
+    codes = (code for code in contents.spoken if value and value.state(code) == "outdated")
+    return ", ".join(language_name(contents, code) for code in codes)
 
 
 def _sent_otherwise(

@@ -8,9 +8,9 @@ import pytest
 from sqlalchemy import select
 
 from bot.content.drafts import draft_changes
+from bot.content.languages import texts_in_use
 from bot.content.publishing import roll_back
 from bot.content.repository import ContentRepository
-from bot.conversation.texts import parse_texts
 from bot.store import audits, conversations, gaps, inbox, operators, schema
 from bot.store.activity import recent_activity
 from bot.store.cases import newest_cases
@@ -18,7 +18,6 @@ from bot.store.log import turns_after
 from bot.store.statistics import period_statistics
 from bot.store.suggestions import open_suggestions
 from core.knowledge import Thresholds
-from core.urgent import parse_categories
 from tests.bot.phones import Line
 from tests.releases.conftest import A_MINUTE_LATER, unpack
 
@@ -33,7 +32,7 @@ def line(settings, database):
 def test_the_faq_its_documents_and_their_history(database):
     repository = ContentRepository(database)
     contents = repository.read()
-    entries = {entry.id: entry for entry in contents.entries}
+    entries = {entry.id: entry.original for entry in contents.entries}
     own = entries["opening-hours"]
     assert own.answer == "The clinic is open from 7 to 4 on weekdays."
     assert own.alternates == ("Opening times", "What time do you close")
@@ -43,28 +42,34 @@ def test_the_faq_its_documents_and_their_history(database):
     assert "Where is the rubber box" in entries["hiv-get-condoms"].alternates
     assert "hiv-origin" not in entries and "hiv-what-is-hiv" in entries
 
-    texts = parse_texts(contents.document("texts"))
+    texts = texts_in_use(contents)
     assert texts.say("greeting").startswith("Dumela.")
     assert texts.keywords.match("Emisa") == "stop"
     knowledge = contents.knowledge
-    assert "sekausu = condom" in knowledge.lexicon
+    assert knowledge.lexicons["en"].spellings["condom"] == "sekausu"
     assert knowledge.out_of_scope == ("Who won the football",)
     assert knowledge.thresholds == Thresholds(0.85, 0.15)
-    [medical] = [one for one in parse_categories(knowledge.urgent) if one.name == "medical"]
-    assert "district hospital" in medical.action
-    assert "The red flag is up at the cattle post" in medical.examples
-    assert "I am dying to see the match" in knowledge.urgent
+    book = contents.rulebook
+    assert "district hospital" in book.safety_text("medical", "burn", "en").action
+    assert "The red flag is up at the cattle post" in book.categories["medical"].examples
+    assert "I am dying to see the match" in book.shared.ordinary
+    # What that release came with is not taken for the operator's own.
+    assert {key for kind, key in contents.bodies if kind == "text"} == {"greeting"}
+    assert {key.partition(".")[0] for kind, key in contents.bodies if kind == "safety"} == {
+        "medical"
+    }
+    assert not any(category.signs for category in book.categories.values())
 
     history = [(row.author, row.note) for row in repository.history(before=12)]
     assert len(history) == 11 and history[-1] == ("admin", "Added opening-hours")
     roll_back(repository, 2, "admin")
     roll_back(repository, 5, "admin")
-    entries = {entry.id: entry for entry in repository.read().entries}
+    entries = {entry.id: entry.original for entry in repository.read().entries}
     assert "8 to 5" in entries["opening-hours"].answer
     assert entries["hiv-origin"].question == "Where did HIV come from?"
     with database.read() as connection:
-        [drafted] = draft_changes(connection, "783a3f4f43fdba2f5a26cded")
-    assert drafted.after.answer == "There are two types."
+        [drafted] = draft_changes(connection, contents, "783a3f4f43fdba2f5a26cded")
+    assert drafted.after.original.answer == "There are two types."
 
 
 def test_the_operators_and_their_work(database):
@@ -118,6 +123,8 @@ def test_the_log_the_counts_and_the_inbox(database):
             (8, "miss", None),
             (10, "miss", None),
         }
+        assert {turn.language for turn in turns} == {"en"}
+        assert len(inbox.list_open(connection, "urgent", 0, 50, "en")) == 2
         two_tickets = conversations.latest(connection, turns[2].sender)
         assert (two_tickets.first_turn_id, two_tickets.turn_id) == (3, 4)
         closed = conversations.latest(connection, turns[6].sender)

@@ -5,18 +5,17 @@ from datetime import date
 import pytest
 
 from bot.content.drafts import draft_changes, draft_summary
-from bot.content.languages import language_name
+from bot.content.imports import Options, plan_import, read_file
+from bot.content.languages import texts_in_use, unreviewed_safety
 from bot.content.publishing import roll_back
 from bot.content.repository import ContentRepository
-from bot.conversation.texts import load_texts
+from bot.content.titles import language_name
 from bot.store import audits, conversations, operators, schema
 from bot.store.cases import newest_cases
 from bot.store.log import turns_after
 from bot.store.statistics import period_statistics
 from bot.store.thread import Event
 from core.knowledge import Thresholds
-from core.urgent import parse_categories
-from core.urgent.editing import safety_texts
 from tests.bot.phones import Line
 from tests.releases.conftest import A_MINUTE_LATER
 
@@ -39,50 +38,56 @@ def phone(line, number):
 
 def test_the_entries_and_their_translations(repository):
     contents = repository.read()
-    entries, own = contents.by_id, contents.by_id["opening-hours"]
+    entries, hours = contents.by_id, contents.by_id["opening-hours"]
+    own, swahili, shona = (hours.texts[code] for code in ("en", "sw", "sn"))
     assert own.answer == "The clinic is open from 7 to 4 on weekdays."
     assert own.alternates == ("Opening times", "What time do you close")
     assert (own.topic, own.source) == ("Visits", "Clinic notice")
     assert own.not_for == ("When is the bank open",)
-    swahili, shona = own.translation("sw"), own.translation("sn")
-    assert (swahili.alternates, swahili.outdated) == (("Mnafunga saa ngapi",), True)
-    assert (shona.reviewed, shona.outdated) == ("Clinic, January 2027", False)
+    assert (swahili.alternates, hours.state("sw")) == (("Mnafunga saa ngapi",), "outdated")
+    assert "8 to 5" in swahili.translates
+    assert (shona.reviewed, hours.state("sn")) == ("Clinic, January 2027", "reviewed")
     assert shona.answer == "Kiriniki inovhurwa kubva na7 kusvika na4."
     assert (contents.languages, language_name(contents, "sn")) == (("en", "sw", "sn"), "Shona")
 
-    assert entries["hiv-missed-dose"].answer.endswith("tell the nurse at window 3.")
-    assert entries["hiv-missed-dose"].translation("sw").outdated
-    assert entries["hiv-what-is-pep"].translation("sw").answer.endswith("Uliza dirisha la 3.")
-    assert entries["hiv-vomited"].reviewed == "Clinic, January 2027"
-    assert "Where is the rubber box" in entries["hiv-get-condoms"].alternates
+    assert entries["hiv-missed-dose"].original.answer.endswith("tell the nurse at window 3.")
+    assert entries["hiv-missed-dose"].state("sw") == "outdated"
+    assert entries["hiv-what-is-pep"].texts["sw"].answer.endswith("Uliza dirisha la 3.")
+    assert entries["hiv-vomited"].original.reviewed == "Clinic, January 2027"
+    assert "Where is the rubber box" in entries["hiv-get-condoms"].original.alternates
     assert "hiv-origin" not in entries
 
 
 def test_every_document(repository):
     contents = repository.read()
-    texts = load_texts(contents.documents, contents.languages)
+    texts = texts_in_use(contents)
     greetings = [texts.in_language(code).say("greeting").split()[0] for code in contents.languages]
     assert greetings == ["Dumela.", "Karibu", "Mhoro."]
     assert texts.keywords.match("Emisa") == "stop"
     knowledge = contents.knowledge
-    assert "sekausu = condom" in knowledge.lexicon
-    assert "kijisoksi = kondomu" in knowledge.lexicons["sw"]
-    assert "kiriniki = kriniki" in knowledge.lexicons["sn"]
+    assert knowledge.lexicons["en"].synonyms["condom"] == "sekausu"
+    assert knowledge.lexicons["sw"].synonyms["kondomu"] == "kijisoksi"
+    assert knowledge.lexicons["sn"].spellings == {"kriniki": "kiriniki"}
     assert knowledge.out_of_scope == ("Who won the football",)
     assert knowledge.thresholds == Thresholds(0.85, 0.15)
 
-    categories = {one.name: one for one in parse_categories(knowledge.urgent)}
-    assert "The red flag is up at the cattle post" in categories["medical"].examples
-    assert categories["fire"].advice == "Do not go back inside."
-    assert "I am dying to see the match" in knowledge.urgent
-    actions = {
-        (text.language, text.category, text.situation): text.action
-        for code in ("en", "sw")
-        for text in safety_texts(knowledge.urgent, code)
-    }
-    assert actions["en", "medical", "burn"].endswith("go to the district hospital.")
-    assert actions["sw", "abuse", ""] == "Nenda kituo cha msaada cha wilaya sasa."
-    assert "[reviewed]" in knowledge.urgent
+    book = contents.rulebook
+    assert "The red flag is up at the cattle post" in book.categories["medical"].examples
+    assert book.safety_text("fire", "", "sw").advice == "Do not go back inside."
+    assert "I am dying to see the match" in book.shared.ordinary
+    assert book.safety_text("medical", "burn", "en").action.endswith("go to the district hospital.")
+    assert book.safety_text("abuse", "", "sw").action == "Nenda kituo cha msaada cha wilaya sasa."
+    # The mark stands for as long as no later release rewords a text.
+    assert book.safety["fire"].original.review.by == "admin, 2027-01-02"
+    assert "sw" in unreviewed_safety(contents)
+
+
+def test_an_export_of_that_release_still_undoes_no_later_edit(repository, settings):
+    row = "opening-hours,When is the clinic open?,The clinic is open from 8 to 5 on weekdays."
+    data = f"id,question,answer,export_version\n{row},v02b9bc82907b".encode()
+    file = read_file(settings, data, "a.csv", Options())
+    plan = plan_import(repository, repository.read(), file, Options(), "nurse", "")
+    assert not plan.changes and "Changed here since the export" in " ".join(plan.notes)
 
 
 def test_the_history_and_the_drafts(repository, database):
@@ -92,15 +97,15 @@ def test_the_history_and_the_drafts(repository, database):
     for revision in (12, 10, 6):
         roll_back(repository, revision, "admin")
     contents = repository.read()
-    assert load_texts(contents.documents, ["en"]).say("greeting").startswith("Hello there.")
+    assert texts_in_use(contents).say("greeting").startswith("Hello there.")
     assert contents.by_id["hiv-origin"].question == "Where did HIV come from?"
-    assert "window 3" not in contents.by_id["hiv-missed-dose"].answer
+    assert "window 3" not in contents.by_id["hiv-missed-dose"].original.answer
     with database.read() as connection:
-        assert draft_summary(connection, "b2ed5d61153e53bd99270c2b").editable
-        [entry] = draft_changes(connection, "b2ed5d61153e53bd99270c2b")
-        [document] = draft_changes(connection, "db342aa7012ca944e92b2421")
-    assert entry.after.answer == "HIV is a virus. Treatment keeps it down."
-    assert document.after == "Who won the football\nIs it going to rain\n"
+        assert draft_summary(connection, "b2ed5d61153e53bd99270c2b").editor
+        [entry] = draft_changes(connection, contents, "b2ed5d61153e53bd99270c2b")
+        [document] = draft_changes(connection, contents, "db342aa7012ca944e92b2421")
+    assert entry.after.original.answer == "HIV is a virus. Treatment keeps it down."
+    assert document.after.questions == ("Who won the football", "Is it going to rain")
 
 
 def test_conversations_in_each_state_and_their_notes(line):

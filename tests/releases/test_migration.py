@@ -4,13 +4,12 @@ import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import replace
 
 import pytest
 
 from bot.content.publishing import roll_back
-from bot.content.repository import ContentRepository
-from bot.content.starter import earlier_starter, shipped_entries
+from bot.content.repository import ContentRepository, about
+from bot.content.starter import stored_starter
 from bot.content.upgrades import AUTHOR, upgrade
 from bot.settings import Settings
 from bot.store import migration
@@ -20,7 +19,9 @@ from bot.store.database import FORMAT, StoreUnavailable, connect, open_database
 from bot.store.erasure import delete_older_than, erase_rows, scrub_if_due
 from bot.store.leases import take_lease
 from bot.store.migration_copy import delete_old_copies
+from bot.store.migrations import released
 from core.errors import SetupError
+from tests.content import edited
 from tests.releases.conftest import install
 from tests.servers import Botsa
 
@@ -59,7 +60,7 @@ def test_a_backup_keeps_the_format_and_can_be_restored(settings, release, tmp_pa
     reading = migration.open_for_reading(settings, print)
     elsewhere = Settings(data_dir=tmp_path / "new", secret_key=key_of(settings))
     with reading as old, open_database(elsewhere) as new:
-        restore(new, tmp_path / "backup.db", open_crypto(elsewhere, new), tmp_path, print, False)
+        restore(new, tmp_path / "backup.db", open_crypto(elsewhere, new), elsewhere, print, False)
         contents = [ContentRepository(database).read() for database in (old, new)]
     assert contents[0].entries == contents[1].entries and "hiv-origin" not in contents[1].by_id
 
@@ -139,19 +140,21 @@ def test_the_history_shows_what_an_upgrade_did_to_an_unedited_starter(
         database.migrate(to=release)
     if release == FORMAT:
         upgrade(settings, print)
-    was = (shipped_entries() if release == FORMAT else earlier_starter(release))["hiv-what-is-hiv"]
-    corrected = replace(shipped_entries()[was.id], answer="A later release's answer.")
-    monkeypatch.setitem(shipped_entries(), was.id, corrected)
+    key = "hiv-what-is-hiv"
+    today = stored_starter()[key]
+    was = today.original.answer if release == FORMAT else released.starter(release)[key]["answer"]
+    monkeypatch.setitem(stored_starter(), key, edited(today, answer="A later release's answer."))
     upgrade(settings, print)
     with open_database(settings) as database:
         repository = ContentRepository(database)
         [revision] = repository.history()
-        [change] = repository.changes_in(revision.id, keys=[was.id])
+        [change] = repository.changes_in(repository.read(), revision.id, about(["entry"], [key]))
         assert revision.author == AUTHOR
-        assert (change.before.answer, change.after.answer) == (was.answer, corrected.answer)
-        assert repository.read().by_id.keys() == shipped_entries().keys()
+        assert change.before.original.answer == was
+        assert change.after.original.answer == "A later release's answer."
+        assert repository.read().by_id.keys() == stored_starter().keys()
         roll_back(repository, revision.id, "admin")
-        assert repository.read().by_id[was.id].answer == was.answer
+        assert repository.read().by_id[key].original.answer == was
 
 
 def test_a_new_installation_has_no_history(settings):

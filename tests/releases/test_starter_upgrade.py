@@ -5,7 +5,7 @@ from threading import Barrier
 
 from bot.content.publishing import roll_back
 from bot.content.repository import ContentRepository
-from bot.content.upgrades import AUTHOR, accept, corrections, read_baselines, upgrade
+from bot.content.upgrades import AUTHOR, accept, corrections, upgrade
 from bot.store.database import open_database
 from tests.bot.starter import STARTER_BY_ID
 
@@ -24,7 +24,7 @@ def upgrades(repository):
 
 
 def offered(repository):
-    return corrections(repository.read(), read_baselines(repository))
+    return corrections(repository.read())
 
 
 def test_untouched_entries_follow_as_one_revision_that_can_be_rolled_back(settings, database):
@@ -37,7 +37,9 @@ def test_untouched_entries_follow_as_one_revision_that_can_be_rolled_back(settin
     assert behind == {*OWN_WORK, "hiv-origin"}
     assert "hiv-origin" not in after.by_id
     assert all(map(after.entry, before.by_id))
-    assert after.documents == before.documents
+    assert [one for one in after.bodies.items() if one[0][0] != "starter"] == [
+        one for one in before.bodies.items() if one[0][0] != "starter"
+    ]
 
     [revision] = upgrades(repository)
     roll_back(repository, revision, "admin")
@@ -49,9 +51,9 @@ def test_accepting_the_rest_keeps_what_was_taught(settings, database):
     assert OWN_WORK <= {one.change.key for one in offered(repository)} <= {*OWN_WORK, "hiv-origin"}
     accept(repository, repository.read(), offered(repository), "admin")
     entries = repository.read().by_id
-    assert entries["hiv-vomited"].answer == STARTER_BY_ID["hiv-vomited"].answer
-    taught = {"Where is the rubber box", *STARTER_BY_ID["hiv-get-condoms"].alternates}
-    assert set(entries["hiv-get-condoms"].alternates) == taught
+    assert entries["hiv-vomited"].original.answer == STARTER_BY_ID["hiv-vomited"].original.answer
+    taught = {"Where is the rubber box", *STARTER_BY_ID["hiv-get-condoms"].original.alternates}
+    assert set(entries["hiv-get-condoms"].original.alternates) == taught
     assert offered(repository) == []
 
 
@@ -64,6 +66,6 @@ def test_workers_that_start_at_once_upgrade_once(settings, database):
             return open_content(settings, own).read().entries
 
     with ThreadPoolExecutor(WORKERS) as workers:
-        served = set(workers.map(start, range(WORKERS)))
-    assert len(served) == 1
+        first, *others = list(workers.map(start, range(WORKERS)))
+    assert others == [first] * (WORKERS - 1)
     assert len(upgrades(ContentRepository(database))) == 1

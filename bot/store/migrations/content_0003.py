@@ -18,6 +18,7 @@ from bot.store.migrations.documents_0003 import Body, Documents, own_notes, revi
 from bot.store.schema import STARTER_PROPERTY, changes, drafts, items, properties, revisions
 from core.faq.entry import EntryText
 from core.row_languages import detect_languages
+from core.starter import TRANSLATIONS
 
 _SIDES = ("before", "after")
 
@@ -51,8 +52,10 @@ def convert_content(connection: sa.Connection, settings: Settings, stored_format
     written += [text["language"] for one in live.values() for text in one.get("translations", ())]
     # The documents with no language in their names were in the FAQ's, whatever the setting.
     default = settings.languages[0]
-    spoken = default if default in written else max(written, key=written.count)
-    documents = Documents(default, spoken, has_starter=not live.keys().isdisjoint(shipped))
+    has_starter = not live.keys().isdisjoint(shipped)
+    is_written = default in written or (has_starter and default in TRANSLATIONS)
+    spoken = default if is_written else max(written, key=written.count)
+    documents = Documents(default, spoken, has_starter=has_starter)
 
     connection.execute(changes.delete())
     texts: dict[str, str] = {}

@@ -146,8 +146,11 @@ class Documents:
         texts: Body = {} if shipped else {safety.language: None}
         for language in own:
             texts[language] = dict(own[language] if language in shipped else whole[language])
-            if language != first and (first in own or language not in shipped):
-                texts[language]["translates"] = " ".join(whole[first][n] for n in _REPLY).strip()
+        # Only a change to the English was added to the other languages' shipped texts.
+        for language in (whole if first in own and first != "en" else own).keys() - {first}:
+            if first in own or language not in shipped:
+                original = " ".join(whole[first][name] for name in _REPLY).strip()
+                texts.setdefault(language, {})["translates"] = original
         sent = {}
         for language in wanted:
             got = whole.get(language, english) | {"is_own_language": language in whole}
