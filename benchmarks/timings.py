@@ -77,7 +77,7 @@ def faq_files(botsa: Botsa, faq: Sequence[Entry]) -> Rows:
     (botsa.folder / "faq.csv").write_bytes(write_faq(faq, "faq.csv"))
     run = partial(command, botsa)
     yield "`botsa --help`, median of 5", statistics.median(run("--help") for _ in range(5))
-    yield "`faq import`, CSV", run("faq", "import", "faq.csv")
+    yield "`faq import`, CSV", run("faq", "import", "faq.csv", "--replace")
     yield "`faq export`, CSV", run("faq", "export", "export.csv")
     yield "`faq export`, xlsx", run("faq", "export", "export.xlsx")
     yield "`faq import`, xlsx, unchanged", run("faq", "import", "export.xlsx")

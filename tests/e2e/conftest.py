@@ -20,7 +20,7 @@ def serve(tmp_path, index):
         botsa.program = program
         if faq:
             (botsa.folder / "faq.csv").write_text(faq)
-            botsa.run("faq", "import", "faq.csv")
+            botsa.run("faq", "import", "faq.csv", "--replace")
         return stack.enter_context(botsa)
 
     with ExitStack() as stack:

@@ -125,7 +125,7 @@ def test_a_crisis_from_the_alarm_to_the_hand_back(request, channel, tmp_path, in
         ada.press("Referred")
         ada.sees("Nobody is waiting")
 
-        assert HOURS.answer in text(HOURS.question)
+        assert HOURS.original.answer in text(HOURS.question)
         ada.page.goto(bo.page.url)
         ada.press("Erase this person's messages")
         bo.sees("That message has been deleted")

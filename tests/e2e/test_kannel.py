@@ -8,7 +8,8 @@ import pytest
 from sqlalchemy import select
 
 from adapters.kannel import Kannel
-from bot.conversation.texts import parse_texts, shipped_texts
+from bot.content.languages import texts_in_use
+from bot.content.repository import ContentRepository
 from bot.service.operator_replies import send_reply
 from bot.service.redis_cache import RedisCache
 from bot.service.turns import TurnProcessor
@@ -56,7 +57,7 @@ class Line:
         return text
 
     def reply_as_operator(self, words):
-        texts, turn = parse_texts(shipped_texts()), self.last_turn()
+        texts, turn = texts_in_use(ContentRepository(self.database).read()), self.last_turn()
         with self.database.write() as connection:
             send_reply(self._helpline, connection, texts, turn.sender, words, "nurse")
 
@@ -68,7 +69,7 @@ def line(tmp_path_factory, index):
     with Boxes(tmp_path_factory.mktemp("kannel"), botsa.port, changes) as boxes:
         with (botsa.folder / "faq.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("question", "answer"), *FAQ.items()])
-        botsa.run("faq", "import", "faq.csv")
+        botsa.run("faq", "import", "faq.csv", "--replace")
         botsa.settings |= boxes.settings
         settings = Settings(data_dir=botsa.data_dir)
         with botsa, open_database(settings) as database:

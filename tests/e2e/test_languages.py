@@ -25,7 +25,7 @@ def test_an_answer_an_emergency_and_a_hand_over_in_each(serve, fake_twilio, fake
     botsa.run("operators", "add", "ada", "--role", "admin", input=f"{PASSWORD}\n{PASSWORD}\n")
     ada = ConsoleClient(botsa.url)
     ada.sign_in("ada")
-    [pep] = [entry for entry in starter_entries() if entry.id == "hiv-what-is-pep"]
+    [pep] = [entry for entry in starter_entries(*SENDERS) if entry.id == "hiv-what-is-pep"]
 
     def sms(words, number):
         reply = twilio.twiml(twilio.text(botsa.url, words, number).post(botsa.url).body)
@@ -44,7 +44,7 @@ def test_an_answer_an_emergency_and_a_hand_over_in_each(serve, fake_twilio, fake
             (chat, fake_telegram, next(numbers)),
         ]
         for text, fake, number in phones:
-            assert (pep.translation(language) or pep).answer[:60] in text(question, number)
+            assert pep.sent(language)[1].answer[:60] in text(question, number)
             assert safety_word in text(emergency, number).lower()
             others = [code for code in SENDERS if code != language]
             assert all(emergency not in ada.get(f"/inbox?language={code}") for code in others)

@@ -24,7 +24,7 @@ def line(tmp_path_factory, index):
         settings |= {"BOTSA_CALL_ME_SENDERS": "CallBack, 140", "BOTSA_CALLING_CODE": "+267"}
         botsa = Botsa(tmp_path_factory.mktemp("botsa"), settings, index=index)
         (botsa.folder / "faq.csv").write_text("question,answer\nWhen do you open?,At nine.\n")
-        botsa.run("faq", "import", "faq.csv")
+        botsa.run("faq", "import", "faq.csv", "--replace")
         with botsa:
             yield botsa, chats, shared, gateway
 

@@ -63,11 +63,12 @@ def test_with_no_index_safety_texts_and_the_console_work(tmp_path, index, fake_t
                 "/faq/entry",
                 "/faq/languages",
                 "/faq/history",
+                "/faq/texts",
                 "/try",
             )
             assert {ada.get(page).status for page in pages} == {200}
             assert "still being indexed" in ada.get("/try").press("Send", text="what is hiv")
-            assert ada.get("/faq/texts").status == 503
+            assert ada.get("/faq/thresholds").status == 503
             assert "Will be deleted" not in ada.get("/inbox")
             botsa.shift_clock(13 * 3600)
             ada.sign_in("ada")

@@ -13,11 +13,12 @@ from contextlib import contextmanager
 import pytest
 
 from bot.content.contents import Change
+from bot.content.publishing import publish
 from bot.content.repository import ContentRepository
 from bot.service.fair_queue import MAX_WAITING
 from bot.settings import Settings
 from bot.store.database import open_database
-from core.faq.entry import Entry
+from tests.content import entry
 from tests.fakes import africastalking, flow, twilio
 from tests.fakes.inbound import Inbound
 from tests.programs import listens, wait_until
@@ -41,7 +42,7 @@ def writers_held_up(botsa):
 def test_an_import_reaches_every_worker_and_a_dead_one_is_replaced(serve, fake_twilio):
     botsa = serve(fake_twilio.settings, workers=2)
     (botsa.folder / "faq.csv").write_text(FAQ)
-    botsa.run("faq", "import", "faq.csv")
+    botsa.run("faq", "import", "faq.csv", "--replace")
     wait_until(lambda: len(botsa.events("published")) == 2, 120)
     os.kill(botsa.children()[0], signal.SIGKILL)
     wait_until(lambda: botsa.events("worker_died"))
@@ -151,8 +152,8 @@ def test_publishing_goes_on_after_its_child_is_killed_at_birth(serve):
     wait_until(lambda: botsa.events("published"), 120)
     with open_database(Settings(data_dir=botsa.data_dir)) as database:
         for number in range(6):  # each cuts short the training for the one before
-            entry = Entry(f"e{number}", f"Where is room {number}?", "Upstairs.")
-            ContentRepository(database).publish([Change(entry.id, None, entry)], "test", "")
+            room = entry(f"e{number}", f"Where is room {number}?", "Upstairs.")
+            publish(ContentRepository(database), [Change(room.id, None, room)], "test", "")
             time.sleep(0.4)
     wait_until(lambda: botsa.events("published")[-1]["entries"] == 9, 120)
     assert botsa.stop() == 0

@@ -20,6 +20,7 @@ from tests.fakes.flow import TOKEN, FakeFlow
 from tests.fakes.inbound import Inbound
 from tests.fakes.server import Fault
 from tests.programs import wait_until
+from tests.servers import Botsa
 
 
 def post(botsa, name, body, token=TOKEN, **headers):
@@ -101,12 +102,37 @@ def test_ask_tells_a_possible_emergency_from_a_sure_one(botsa):
     assert ([], ["medical"]) in doubts
 
 
+def test_an_out_of_date_translation_is_given_by_no_endpoint(tmp_path, index):
+    question, swahili = "Maktaba inafunguliwa lini?", "Kuanzia asubuhi hadi jioni."
+    botsa = Botsa(tmp_path, {"BOTSA_API_TOKEN": TOKEN}, index=index)
+
+    def import_row(row, *options):
+        (tmp_path / "faq.csv").write_text(f"id,language,question,answer\n{row}\n")
+        botsa.run("faq", "import", "faq.csv", *options)
+
+    def best_answer():
+        return post(botsa, "ask", {"text": question})[1]["matches"][0]["answer"]
+
+    import_row("hours,en,When is the library open?,From nine to five.", "--replace")
+    import_row(f"hours,sw,{question},{swahili}")
+    with botsa:
+        assert best_answer() == swahili
+        assert swahili in Contact(botsa).text(question)["reply"]
+        import_row("hours,en,When is the library open?,Only at night.")
+        wait_until(lambda: best_answer() != swahili, 120)
+        assert best_answer() == "Only at night."
+        reply = Contact(botsa).text(question)["reply"]
+        assert "Only at night." in reply and swahili not in reply
+    printed = botsa.run("ask", question).stdout
+    assert "Only at night." in printed and swahili not in printed
+
+
 def test_a_list_can_be_picked_from_and_a_repeated_id_gets_the_same_reply(botsa, contact):
     topics = contact.text("menu")
     [money] = [option for option in topics["options"] if option["label"] == COST.topic]
     questions = contact.text(money["text"], id="second")
     answer = contact.text(questions["options"][0]["text"])
-    assert COST.answer in answer["reply"]
+    assert COST.original.answer in answer["reply"]
     assert (answer["entry"], answer["language"], answer["handover"]) == (COST.id, "en", "bot")
     assert contact.text(money["text"], id="second") == questions
     assert contact.sender not in json.dumps(botsa.turns()) + botsa.output

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import pytest
 from typer.testing import CliRunner
@@ -14,7 +13,6 @@ renew,Can I renew a library book?,Twice.
 wifi,What is the wifi password?,Ask at the desk.
 hours,When does the library open?,At nine.
 """
-EXPORTED = tuple(replace(entry, language="") for entry in STARTER)
 OPENINGS = ["please", "hello", "tell me", "sorry", "excuse me", "hi", "so", "good morning"]
 
 
@@ -34,8 +32,9 @@ def botsa(tmp_path, monkeypatch):
 
 @pytest.fixture
 def labelled(botsa, tmp_path, index):
-    botsa("faq import faq.csv")
+    (tmp_path / "data").mkdir(mode=0o700)
     (tmp_path / "data" / "index").symlink_to(index)
+    botsa("faq import faq.csv --replace")
     rows = [f"{word} {e.question},{e.id}" for e in read_faq("faq.csv") for word in OPENINGS]
     (tmp_path / "q.csv").write_text("\n".join(["text,expected", *rows, "who won the football,"]))
 
@@ -46,27 +45,27 @@ def stored(botsa):
 
 
 def test_import_edit_and_roll_back(botsa, tmp_path):
-    assert f"3 added, 0 updated, {len(STARTER)} removed" in botsa("faq import faq.csv")
+    assert f"3 added, 0 updated, {len(STARTER)} removed" in botsa("faq import faq.csv --replace")
     assert stored(botsa) == tuple(read_faq("faq.csv"))
 
     botsa("faq export out.csv")
     exported = tmp_path / "out.csv"
     exported.write_bytes(exported.read_bytes().replace(b"Twice.", b"Once."))
-    assert "updated  renew  (answer)\n0 added, 1 updated" in botsa("faq import out.csv")
+    assert "updated  renew  (Answer)\n0 added, 1 updated" in botsa("faq import out.csv")
     assert "revision" not in botsa("faq import out.csv")
     assert botsa("faq history").splitlines()[0].endswith("Imported out.csv (1 change)")
-    assert botsa("faq history 2") == "updated  renew  (answer)\n"
+    assert botsa("faq history 2") == "updated  renew  (Answer)\n"
 
     with pytest.raises(InputError, match="later revisions first"):
         botsa("faq rollback 1")
     botsa("faq rollback 2")
     botsa("faq rollback 1")
-    assert stored(botsa) == EXPORTED
+    assert stored(botsa) == STARTER
 
 
 def test_a_dry_run_lists_everything_and_saves_nothing(botsa):
-    assert botsa("faq import faq.csv --dry-run").count("removed  ") == len(STARTER)
-    assert stored(botsa) == EXPORTED
+    assert botsa("faq import faq.csv --replace --dry-run").count("removed  ") == len(STARTER)
+    assert stored(botsa) == STARTER
 
 
 def test_one_bad_row_stops_the_whole_import(botsa, tmp_path):
@@ -77,9 +76,36 @@ def test_one_bad_row_stops_the_whole_import(botsa, tmp_path):
 
 
 def test_the_options_reach_the_plan(botsa):
-    assert "3 added, 0 updated, 0 removed" in botsa("faq import faq.csv --keep-starter")
+    assert "3 added, 0 updated, 0 removed" in botsa("faq import faq.csv --replace --keep-starter")
     botsa("faq import faq.csv --replace")
     assert len(stored(botsa)) == 3
+
+
+def test_the_starter_stays_unless_asked(botsa):
+    output = botsa("faq import faq.csv")
+    assert "3 added, 0 updated, 0 removed" in output
+    assert f"did not ask to remove them: {len(STARTER)}." in output
+    assert stored(botsa) == (*STARTER, *read_faq("faq.csv"))
+
+
+def test_removing_the_starter_spares_edited_and_own_entries(botsa, tmp_path):
+    kept = STARTER[0]
+    (tmp_path / "edit.csv").write_text(
+        f'id,question,answer\n{kept.id},"{kept.question}",Ask our nurse.\nbus,Which bus?,The 4.\n'
+    )
+    botsa("faq import edit.csv")
+    output = botsa("faq import faq.csv --remove-starter")
+    assert f"3 added, 0 updated, {len(STARTER) - 1} removed" in output
+    assert {entry.id for entry in stored(botsa)} == {kept.id, "bus", "renew", "wifi", "hours"}
+
+
+def test_a_stated_language_is_that_of_the_rows_that_name_none(botsa, tmp_path):
+    (tmp_path / "two.csv").write_text(
+        "id,question,answer,language\nwifi,Wifi?,Ehe.,\nbus,Which bus?,The 4.,en\n"
+    )
+    botsa("faq import two.csv --replace --language sn")
+    assert {entry.id: entry.language for entry in stored(botsa)} == {"wifi": "sn", "bus": "en"}
+    assert [line[:2] for line in botsa("content languages").splitlines()[:2]] == ["en", "sn"]
 
 
 def test_a_files_text_cannot_steer_the_terminal(botsa, tmp_path):
@@ -92,6 +118,8 @@ def test_a_files_text_cannot_steer_the_terminal(botsa, tmp_path):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
+        ("faq import faq.csv --keep-starter --remove-starter", "Choose either"),
+        ("faq import faq.csv --language 12", "is not a language"),
         ("faq export out.pdf", "end the name with"),
         ("faq export gone/out.csv", "No such file"),
         ("faq export faq.csv/out.csv", "Not a directory"),

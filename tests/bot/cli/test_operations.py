@@ -37,7 +37,7 @@ def test_doctor_passes_a_trial_but_not_a_live_channel_until_all_is_in_place(bots
 
         del botsa.settings["BOTSA_STAFED"]
         (botsa.folder / "faq.csv").write_text("question,answer,reviewed\nOpen?,At 9.,2027-01-01\n")
-        botsa.run("faq", "import", "faq.csv")
+        botsa.run("faq", "import", "faq.csv", "--replace")
         botsa.settings["BOTSA_ALERT_TELEGRAM_CHAT"] = "-42"
         twilio.sms_url = f"{PUBLIC}/webhooks/twilio{RETRY_FRAGMENT}"
         botsa.run("telegram", "register")

@@ -51,7 +51,7 @@ def test_in_a_crisis_a_practical_question_is_answered_with_help_in_view(staffed)
     phone = staffed.phone()
     phone.text("abuse")
     reply = phone.text("what are the hours")
-    assert HOURS.answer in reply and "safe place" in reply and "Related" not in reply
+    assert HOURS.original.answer in reply and "safe place" in reply and "Related" not in reply
     phone.text("nothing is left. i have tried so long. they all went away. what is the cost")
     assert phone.last.decision == "support"
 
@@ -91,7 +91,7 @@ def test_someone_waiting_is_acknowledged_now_and_then_and_still_gets_sure_answer
     assert "will read this too" in phone.text("i live far away")
     assert [phone.text("hours cost"), phone.last.silence] == [None, "acknowledged"]
     assert phone.text("my worry is the cost") is None
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
     wait(16)
     assert "will read this too" in phone.text("hello")
     assert {turn.inbox for turn in staffed.rows(turns)} == {"person"}
@@ -120,7 +120,7 @@ def test_with_a_counsellor_the_bot_keeps_to_safety_and_rights(line):
     assert "ERASE" in phone.text("help")
     assert "CONFIRM" in phone.text("erase")
     nurse.close(phone)
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
     assert phone.last.handler == "bot"
 
 
@@ -197,7 +197,7 @@ def test_the_thread_is_in_time_order_and_goes_with_its_sender(line):
     phone.text("erase")
     phone.text("confirm")
     assert phone.thread is None
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
     assert phone.conversation is None
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from bot.store.schema import conversations, gaps, turns, votes
-from core.faq.entry import Entry
 from tests.bot.phones import COST, HOURS, LONG, PLACE, STEPS
+from tests.content import entry
 
 
 @pytest.fixture
@@ -17,12 +17,12 @@ def phone(new_line):
 def test_an_answer_is_headed_by_its_question_and_related_ones_can_be_picked(phone):
     assert phone.text("hours").splitlines() == [
         HOURS.question,
-        HOURS.answer,
+        HOURS.original.answer,
         "Related:",
         f"1. {PLACE.question}",
         f"2. {COST.question}",
     ]
-    assert phone.text("2") == f"{COST.question}\n{COST.answer}"
+    assert phone.text("2") == f"{COST.question}\n{COST.original.answer}"
 
 
 def test_only_the_first_reply_says_that_the_service_is_automatic(new_line):
@@ -37,7 +37,7 @@ def test_only_the_first_reply_says_that_the_service_is_automatic(new_line):
 def test_picks_work_as_people_type_them(phone, pick):
     menu = phone.text("hours cost place").splitlines()
     assert (menu[2], menu[4]) == (f"2. {COST.question}", "0. None of these")
-    assert COST.answer in phone.text(pick)
+    assert COST.original.answer in phone.text(pick)
 
 
 @pytest.mark.parametrize("text", ["2 pills", "1 or 2", "200", "no 2 is blue"])
@@ -59,7 +59,7 @@ def test_none_of_these_keeps_the_question_for_an_operator(phone, word):
 def test_a_number_outside_the_list_leaves_the_list_open(phone):
     phone.text("hours cost")
     assert "not in the list" in phone.text("3")
-    assert COST.answer in phone.text("2")
+    assert COST.original.answer in phone.text("2")
 
 
 @pytest.mark.parametrize("listed", [[HOURS], [HOURS, COST]], ids=len)
@@ -70,19 +70,19 @@ def test_a_menu_leaves_out_the_matches_that_are_not_plausible(phone, monkeypatch
     lines = [f"{number}. {entry.question}" for number, entry in enumerate(listed, 1)]
     assert phone.text("hours cost place").splitlines()[1:] == [*lines, "0. None of these"]
     assert "not in the list" in phone.text(str(len(listed) + 1))
-    assert listed[-1].answer in phone.text(str(len(listed)))
+    assert listed[-1].original.answer in phone.text(str(len(listed)))
 
 
 def test_a_message_is_parsed_once_for_all_keywords_and_the_engine(phone, parsed_texts):
     text = "Tell me the cost now"
-    assert COST.answer in phone.text(text)
+    assert COST.original.answer in phone.text(text)
     assert parsed_texts.count(text) == 1
 
 
 def test_a_digit_picks_from_the_newest_list(phone):
     phone.text("hours cost")
     phone.text("place long")
-    assert PLACE.answer in phone.text("1")
+    assert PLACE.original.answer in phone.text("1")
 
 
 def test_a_list_expires_even_while_the_talk_goes_on(phone, wait):
@@ -99,7 +99,7 @@ def test_an_old_button_gives_its_own_menus_answer(new_line, wait):
     first = phone.buttons()[f"1. {COST.question}"]
     phone.text("place long")
     wait(600)
-    assert COST.answer in phone.press(first)
+    assert COST.original.answer in phone.press(first)
 
 
 @pytest.mark.parametrize("action", ["", "entry:nope:", "topic::x", "topics::²", "more::old", "1"])
@@ -142,7 +142,7 @@ def test_more_does_not_continue_an_answer_from_before_the_last(phone):
 
 
 def test_menu_reaches_every_entry_of_a_large_topic(new_line):
-    entries = tuple(Entry(f"e{n}", f"Question {n}?", f"Answer {n}.") for n in range(120))
+    entries = tuple(entry(f"e{n}", f"Question {n}?", f"Answer {n}.") for n in range(120))
     phone = new_line(entries=entries).phone("local")
     seen, page = [], phone.text("MENU")
     while True:
@@ -159,12 +159,12 @@ def test_menu_reaches_every_entry_of_a_large_topic(new_line):
 def test_menu_goes_from_topics_to_an_answer(phone):
     assert phone.text("menu").splitlines()[1:] == ["1. Visits", "2. Money"]
     assert COST.question in phone.text("2")
-    assert COST.answer in phone.text("1")
+    assert COST.original.answer in phone.text("1")
 
 
 def test_a_second_question_is_offered(phone):
     assert f"1. You also asked: {COST.question}" in phone.text("place and cost")
-    assert COST.answer in phone.text("1")
+    assert COST.original.answer in phone.text("1")
 
 
 def test_the_engine_is_told_the_last_answer_until_the_session_ends(phone, wait):
@@ -204,7 +204,7 @@ def test_stop_silences_the_bot_until_start(phone, wait, word):
     wait(60 * 24 * 30)
     assert [phone.text(text) for text in ("cost", "help", "stop")] == [None] * 3
     assert "Welcome back" in phone.text("start")
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
 
 
 def test_stop_is_not_confirmed_where_the_provider_does_that(phone):
@@ -247,8 +247,8 @@ def test_ussd_reads_the_newest_input_even_where_it_has_a_star(new_line):
     phone = new_line().phone("ussd")
     assert "1. Visits" in phone.text("", kind="start")
     assert COST.question in phone.text("2")
-    assert COST.answer in phone.text("2*1")
-    assert PLACE.answer in phone.text("2*1*place *x")
+    assert COST.original.answer in phone.text("2*1")
+    assert PLACE.original.answer in phone.text("2*1*place *x")
     phone.text("2*1*place *x*stop")
     assert phone.last.reply.closes
     assert phone.text("", kind="start")

@@ -5,16 +5,19 @@ from datetime import date
 
 import pytest
 
-from bot.conversation.texts import parse_texts, shipped_texts
+from bot.content.languages import texts_in_use, with_language
+from bot.conversation.stock_texts import shipped_file
 from bot.store.statistics import period_statistics
-from core.faq.entry import Entry
+from core.faq.entry import EntryText
 from core.text import gsm
 from tests.bot.phones import COST, HOURS, PLACE, Counsellor
+from tests.content import contents_of, edited, entry, translated
 
 SHIPPED = ("en", "sw", "tn", "zu", "fr", "pt")
-BEI = Entry("cost", "Bei ni gani?", "Ni bure.", topic="Pesa", language="sw")
-OLD = Entry("place", "Kliniki iko wapi?", "Iko mtoni.", language="sw", outdated=True)
-ENTRIES = (HOURS, replace(COST, translations=(BEI,)), replace(PLACE, translations=(OLD,)))
+BEI = EntryText("Bei ni gani?", "Ni bure.", topic="Pesa")
+OLD = EntryText("Kliniki iko wapi?", "Iko mtoni.")
+MOVED = edited(PLACE.with_text("sw", OLD), answer="It is by the school now.")
+ENTRIES = (HOURS, COST.with_text("sw", BEI), MOVED)
 
 
 @pytest.fixture
@@ -24,14 +27,15 @@ def phone(new_line):
 
 @pytest.mark.parametrize("language", SHIPPED)
 def test_each_language_has_every_text_and_knows_the_words_that_they_ask_for(language):
-    own, english = (tomllib.loads(shipped_texts(code)) for code in (language, "en"))
-    assert "Model-written" in shipped_texts(language)
+    own, english = (tomllib.loads(shipped_file(code)) for code in (language, "en"))
+    assert "Model-written" in shipped_file(language)
     assert {name: set(own[name]) for name in own} == {name: set(english[name]) for name in english}
-    keywords = parse_texts("", language).keywords
+    texts = texts_in_use(contents_of(ENTRIES))
+    keywords = texts.in_language(language).keywords
     for text in own["texts"].values():
         assert gsm.is_gsm(text) or language == "pt"
         for word in re.findall(r"\b[A-Z]{3,}\b", text):
-            known = keywords.match(word) or parse_texts("").keywords.match(word)
+            known = keywords.match(word) or texts.keywords.match(word)
             assert known or keywords.declines_erasing(word)
 
 
@@ -41,7 +45,7 @@ def test_the_language_sticks_through_digits_and_keywords(phone, wait):
     wait(24 * 60)
     assert "Wakati wa dharura" in phone.text("HELP")
     assert "Pesa" in phone.text("menyu")
-    assert COST.answer in phone.text("in-en cost")
+    assert COST.original.answer in phone.text("in-en cost")
 
 
 def test_a_language_is_chosen_by_name_or_from_a_list(phone):
@@ -49,24 +53,51 @@ def test_a_language_is_chosen_by_name_or_from_a_list(phone):
     assert BEI.answer in phone.text("in-en cost")
     assert "1. English" in phone.text("lugha")
     assert "I will reply in English" in phone.text("1")
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
+
+
+@pytest.mark.parametrize(
+    ("code", "given", "shown", "typed"),
+    [
+        ("sn", "", "chiShona", "chishona"),
+        ("sn", "", "chiShona", "Shona"),
+        ("sn", "Shona", "Shona", "SHONA"),
+        ("kck", "", "Kalanga", "kalanga"),
+        ("kck", "Ikalanga", "Ikalanga", "Ikalanga"),
+        ("qaa", "Sheng ya Mtaa", "Sheng ya Mtaa", "sheng ya mtaa"),
+    ],
+)
+def test_an_added_language_goes_by_its_name_and_never_its_code(new_line, code, given, shown, typed):
+    contents = contents_of(ENTRIES)
+    contents = contents.after([with_language(contents, code, given)])
+    entries = (HOURS, translated(COST, code, "Imarii?", "Mahara."))
+    line = new_line(entries=entries, languages=("en", code))
+    line.snapshot = replace(line.snapshot, texts=texts_in_use(contents, ("en", code)))
+    phone = line.phone()
+    said = [phone.text(text) for text in ("language", "in-fr cost", typed, "hours")]
+    assert [shown in reply for reply in said] == [True] * 4, said
+    assert not re.search(rf"\b{code}\b", " ".join(said))
+    assert "Mahara." in phone.text("cost")
+    assert "I will reply in English" in phone.text("English")
+    phone.text(code)
+    assert COST.original.answer in phone.text("cost")
 
 
 def test_a_first_greeting_sets_the_language(phone):
     assert "Tuma swali" in phone.text("habari")
 
 
-@pytest.mark.parametrize("entry", [HOURS, PLACE], ids=["untranslated", "out of date"])
-def test_without_a_current_translation_the_default_goes_out_with_a_note(phone, entry):
-    reply = phone.text(f"in-sw {entry.id}")
-    assert entry.answer in reply and "bado halipo kwa Kiswahili" in reply
+@pytest.mark.parametrize("asked", [HOURS, MOVED], ids=["untranslated", "out of date"])
+def test_without_a_current_translation_the_default_goes_out_with_a_note(phone, asked):
+    reply = phone.text(f"in-sw {asked.id}")
+    assert asked.original.answer in reply and "bado halipo kwa Kiswahili" in reply
     assert OLD.question not in reply + phone.text("in-sw place cost")
 
 
 def test_a_language_that_is_not_served_goes_to_a_person(phone):
     assert "Une personne lira" in phone.text("in-fr cost")
     assert (phone.conversation.reason, phone.conversation.language) == ("check", "fr")
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
 
 
 def test_a_crisis_goes_on_in_its_language_even_if_that_is_not_served(phone):
@@ -75,15 +106,15 @@ def test_a_crisis_goes_on_in_its_language_even_if_that_is_not_served(phone):
 
 
 def test_a_language_that_cannot_be_screened_is_answered_and_listed(phone):
-    assert COST.answer in phone.text("in-am cost")
+    assert COST.original.answer in phone.text("in-am cost")
     assert phone.conversation.reason == "check"
 
 
 def test_operators_edit_each_language_apart_and_can_add_one(new_line):
     documents = {
         "texts": '[texts]\nthanks = "Sharp."',
-        "texts.sw": '[texts]\nthanks = "Karibu sana."',
-        "texts.am": '[texts]\ngreeting = "ሰላም"\n[keywords]\nname = ["አማርኛ"]',
+        "texts_sw": '[texts]\nthanks = "Karibu sana."',
+        "texts_am": '[texts]\ngreeting = "ሰላም"\n[keywords]\nname = ["አማርኛ"]',
     }
     phone = new_line(languages=("en", "sw", "am"), documents=documents).phone()
     texts = ("hi", "thanks", "swahili", "asante", "አማርኛ", "hi", "thanks")
@@ -93,7 +124,7 @@ def test_operators_edit_each_language_apart_and_can_add_one(new_line):
 
 @pytest.mark.parametrize("budget", [1, 2, 3])
 def test_the_budget_holds_in_a_wide_script_with_every_closing_line(new_line, budget):
-    long = Entry("long", "ክሊኒኩ የት ነው?", "ክሊኒኩ ከገበያው አጠገብ ነው። " * 20)
+    long = entry("long", "ክሊኒኩ የት ነው?", "ክሊኒኩ ከገበያው አጠገብ ነው። " * 20)
     phone = new_line(entries=(long, COST), sms_segments=budget).phone()
     pages = [phone.text("long and cost maybe-medical")]
     while phone.last.reply.has_more:

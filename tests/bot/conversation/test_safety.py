@@ -10,16 +10,16 @@ ABUSE, MEDICAL = CATEGORIES["abuse"], CATEGORIES["medical"]
 
 
 @pytest.mark.parametrize("medium", ["sms", "whatsapp", "telegram"])
-@pytest.mark.parametrize("category", CATEGORIES.values(), ids=CATEGORIES)
-def test_a_safety_text_goes_out_whole_with_its_action_first(new_line, medium, category):
-    text = new_line(sms_segments=1).phone(medium).text(f"cost {category.name}")
+@pytest.mark.parametrize("name", CATEGORIES)
+def test_a_safety_text_goes_out_whole_with_its_action_first(new_line, medium, name):
+    category, text = CATEGORIES[name], new_line(sms_segments=1).phone(medium).text(f"cost {name}")
     assert category.action in text[:160]
     assert category.advice in text
 
 
 def test_on_ussd_the_first_screen_has_the_action(new_line):
-    for number, category in enumerate(CATEGORIES.values()):
-        assert category.action in new_line().phone("ussd", str(number)).text(category.name)
+    for number, (name, category) in enumerate(CATEGORIES.items()):
+        assert category.action in new_line().phone("ussd", str(number)).text(name)
 
 
 def test_several_categories_give_all_their_actions_before_any_advice(new_line):
@@ -56,9 +56,9 @@ def test_a_loop_gets_one_warning_then_silence_and_one_alert(new_line, wait):
         alert.kind for alert in queue_due_alerts(phone.line.database, [], time.time(), 300)
     ] == ["loop"]
     assert MEDICAL.action in phone.text("medical")
-    assert COST.answer in phone.line.phone(sender="+26770000001").text("cost")
+    assert COST.original.answer in phone.line.phone(sender="+26770000001").text("cost")
     wait(11)
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
 
 
 def test_a_slow_loop_is_ended_by_the_days_limit(new_line, wait):
@@ -91,9 +91,9 @@ def test_the_daily_cap_holds_back_sms_but_never_a_safety_text(new_line, wait):
         "cap"
     ]
     assert ABUSE.action in phones[3].text("abuse")
-    assert COST.answer in line.phone("telegram", "55").text("cost")
+    assert COST.original.answer in line.phone("telegram", "55").text("cost")
     wait(24 * 60)
-    assert COST.answer in phones[2].text("cost")
+    assert COST.original.answer in phones[2].text("cost")
 
 
 def test_a_question_held_up_by_the_provider_goes_to_an_operator_not_to_the_phone(new_line):

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from bot.conversation.texts import parse_texts
+from bot.content.languages import texts_in_use
 from bot.store.schema import gaps, turns, votes
-from core.faq.entry import Entry
 from core.text.tokens import parse
-from tests.bot.phones import CATEGORIES, COST, HOURS, LONG, PLACE, Counsellor
+from tests.bot.phones import CATEGORIES, COST, ENTRIES, HOURS, LONG, PLACE, Counsellor
+from tests.content import contents_of, entry
 
 
 @pytest.fixture
@@ -58,12 +58,13 @@ def phone(new_line):
     ],
 )
 def test_requests_are_told_from_texts_in_nearly_the_same_words(language, text, intent):
-    found = parse_texts("", language).intents.match(text)
+    found = texts_in_use(contents_of(ENTRIES, [language])).intents.match(text)
     assert (found and found.name) == intent
 
 
 def test_an_operators_own_words_ask_for_a_person():
-    texts = parse_texts('[keywords]\ntalk = ["praat met"]\nsomeone = ["suster", "berader"]')
+    document = '[keywords]\ntalk = ["praat met"]\nsomeone = ["suster", "berader"]'
+    texts = texts_in_use(contents_of(ENTRIES, texts=document))
     assert texts.intents.match("praat met berader").name == "person"
 
 
@@ -92,7 +93,7 @@ def test_an_emergency_that_also_asks_for_silence_leaves_the_way_open_to_a_counse
 def test_the_erase_prompt_can_be_declined_without_opting_out(phone, text):
     phone.text("erase")
     assert phone.text(text) == "Nothing was deleted."
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
 
 
 def test_a_carriers_cancel_opts_out_even_at_the_erase_prompt(phone):
@@ -100,7 +101,7 @@ def test_a_carriers_cancel_opts_out_even_at_the_erase_prompt(phone):
     phone.text("CANCEL", kind="stop", silent=True, provider_confirms_stop=True)
     assert phone.text("cost") is None
     assert phone.text("yes", provider_confirms_start=True) is None
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
 
 
 @pytest.mark.parametrize(
@@ -126,13 +127,13 @@ def test_a_complaint_is_feedback_that_offers_the_next_entries(phone, complaint):
         ("cost", "unhelpful")
     ]
     assert [gap.turn_id for gap in phone.line.rows(gaps)] == [phone.conversation.reason_turn_id]
-    assert PLACE.answer in phone.text("1️⃣")
+    assert PLACE.original.answer in phone.text("1️⃣")
 
 
 def test_a_question_that_comes_with_a_request_for_a_person_is_offered(phone):
     assert COST.question in phone.text("may i speak to a nurse about the cost")
     assert phone.conversation.reason == "person"
-    assert COST.answer in phone.text("1")
+    assert COST.original.answer in phone.text("1")
 
 
 def test_confusion_gets_help_and_an_emoji_is_an_acknowledgement(phone):
@@ -146,7 +147,7 @@ def test_a_second_question_is_on_the_first_page_and_yes_takes_it(phone):
     reply = phone.text("long and cost")
     assert f"1. You also asked: {COST.question}" in reply and "MORE" in reply
     assert phone.last.segments <= 3
-    assert COST.answer in phone.text("yes")
+    assert COST.original.answer in phone.text("yes")
 
 
 def test_a_second_question_with_no_entry_is_not_dropped_in_silence(phone):
@@ -158,8 +159,8 @@ def test_a_second_question_with_no_entry_is_not_dropped_in_silence(phone):
     "shape", ["Loved “{}”", 'Reacted 😂 to "{}"', "A aimé « {} »", "Emphasized “{:.25}…”"]
 )
 def test_a_reaction_to_our_reply_gets_none_and_raises_no_alarm(new_line, shape):
-    entry = Entry("signs", "What are the signs?", "They are signs of abuse or worse.")
-    phone = new_line(entries=(entry,)).phone()
+    signs = entry("signs", "What are the signs?", "They are signs of abuse or worse.")
+    phone = new_line(entries=(signs,)).phone()
     assert phone.text(shape.format(phone.text("signs"))) is None
     assert (phone.last.decision, phone.conversation) == ("reaction", None)
 
@@ -181,8 +182,8 @@ def test_an_album_gets_one_reply_and_a_carriers_notice_none(phone):
 
 def test_a_merged_entry_is_still_reached_from_an_open_menu(new_line):
     new_line().phone().text("hours cost")
-    merged = Entry("visit", "What about a visit?", "Free, from 8.", former_ids=("cost",))
-    assert merged.answer in new_line(entries=(merged,)).phone().text("2")
+    merged = entry("visit", "What about a visit?", "Free, from 8.", former_ids=("cost",))
+    assert merged.original.answer in new_line(entries=(merged,)).phone().text("2")
 
 
 def test_a_failing_matcher_hides_no_emergency(phone, monkeypatch):
@@ -206,7 +207,7 @@ def test_after_an_alarm_for_an_exposure_a_sure_match_is_offered_and_the_subject_
     assert f"1. This may also help: {COST.question}" in phone.text("exposure cost")
     phone.text("zzz")
     assert phone.line.snapshot.engine.previous == "hours"
-    assert COST.answer in phone.text("1")
+    assert COST.original.answer in phone.text("1")
     assert "may also help" not in phone.text("self-harm cost")
 
 
@@ -317,7 +318,7 @@ def test_a_reply_from_before_an_opt_out_is_not_sent_after_it(phone):
 
 
 def test_a_question_or_a_plea_before_a_quoted_reply_is_no_reaction(phone):
-    assert HOURS.answer in phone.text(f'what are the hours "{phone.text("cost")}"')
+    assert HOURS.original.answer in phone.text(f'what are the hours "{phone.text("cost")}"')
     reply = phone.text("self-harm")
     Counsellor(phone.line).close(phone)
     assert phone.text(f'Liked "{reply}"') is None

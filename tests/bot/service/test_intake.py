@@ -62,7 +62,7 @@ async def test_a_text_with_no_room_is_kept_unreadable_and_answered_once(service,
     assert "quokka" not in repr(kept) and "71234567" not in repr(kept)
     await service.intake.drain_spool()
     [reply] = line.rows(schema.replies)
-    assert (reply.state, COST.answer in reply.content["text"]) == ("queued", True)
+    assert (reply.state, COST.original.answer in reply.content["text"]) == ("queued", True)
     assert line.rows(schema.spool) == []
 
 
@@ -135,7 +135,7 @@ async def test_with_no_index_a_question_waits_and_its_senders_later_texts_keep_t
         await service.intake.drain_spool()
         assert len(line.rows(schema.spool)) == 3
     await service.intake.drain_spool()
-    assert COST.answer in asking.thread.items[-1].outgoing.text
+    assert COST.original.answer in asking.thread.items[-1].outgoing.text
     assert "are deleted" in await service.text(erasing, "confirm")
 
 
@@ -190,7 +190,7 @@ async def test_a_restore_answers_nothing_a_second_time(service, line, tmp_path):
         await service.text(phone, "start")
     back_up(line.database, tmp_path / "backup.db", told.append)
     await service.text(phone, "stop")
-    restore(line.database, tmp_path / "backup.db", line.crypto, tmp_path, print, replace=True)
+    restore(line.database, tmp_path / "backup.db", line.crypto, line.settings, print, replace=True)
     await service.intake.drain_spool()
     assert service.turns() == [] and line.rows(schema.senders)[0].opted_out
     assert told == ["Messages that wait in the spool are left out: 1."]

@@ -15,7 +15,7 @@ def cached(new_line, redis):
 def test_a_session_comes_from_redis_and_expires_there(cached, redis, monkeypatch):
     cached().text("hours cost")
     monkeypatch.delattr(Senders, "load")
-    assert COST.answer in cached().text("2")
+    assert COST.original.answer in cached().text("2")
     client = Redis.from_url(redis.url)
     assert [0 < client.ttl(key) <= 3600 for key in client.scan_iter()] == [True]
 
@@ -23,7 +23,7 @@ def test_a_session_comes_from_redis_and_expires_there(cached, redis, monkeypatch
 def test_a_stale_copy_in_redis_is_not_believed(cached, new_line):
     cached().text("hours cost")
     new_line().phone().text("hours place")  # a worker that cannot reach Redis
-    assert PLACE.answer in cached().text("2")
+    assert PLACE.original.answer in cached().text("2")
     new_line().phone().text("stop")
     assert cached().text("cost") is None
 
@@ -33,7 +33,7 @@ def test_a_conversation_outlives_redis_which_is_used_again_once_back(cached, red
     phone = cached()
     phone.text("hours cost")
     redis.kill()
-    assert COST.answer in phone.text("2")
+    assert COST.original.answer in phone.text("2")
     redis.start()
     phone.text("hours")
     assert Redis.from_url(redis.url).dbsize() == 1

@@ -10,18 +10,19 @@ import pytest
 from bot.content.contents import Change
 from bot.content.encoder_files import encoder_folder
 from bot.content.engines import open_engine
+from bot.content.publishing import publish
 from bot.content.repository import ContentRepository
 from bot.service import reloader as reloader_module
 from bot.service.reloader import Reloader, snapshot_of
 from bot.settings import Settings
 from bot.store.database import open_database
-from core.faq.entry import Entry
 from core.starter import starter_entries
+from tests.content import entry
 from tests.programs import until
 
 BUILD_SECONDS = 120
-HOURS = Entry("hours", "When does the library open?", "At nine.")
-RENEWAL = Entry("renewal", "How do I renew a book?", "At the desk.")
+HOURS = entry("hours", "When does the library open?", "At nine.")
+RENEWAL = entry("renewal", "How do I renew a book?", "At the desk.")
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def repository(settings):
     with open_database(settings) as database:
         repository = ContentRepository(database)
         retired = [Change(entry.id, entry, None) for entry in starter_entries()]
-        repository.publish([*retired, Change(HOURS.id, None, HOURS)], "test", "")
+        publish(repository, [*retired, Change(HOURS.id, None, HOURS)], "test", "")
         yield repository
 
 
@@ -67,7 +68,7 @@ async def test_a_failed_build_leaves_the_last_good_faq_and_is_tried_again(
     broken = settings.model_copy(update={"encoder_dir": missing})
     reloader = Reloader(broken, repository, first_snapshot(settings, repository))
     async with following(reloader):
-        repository.publish([Change(RENEWAL.id, None, RENEWAL)], "test", "")
+        publish(repository, [Change(RENEWAL.id, None, RENEWAL)], "test", "")
         await until(lambda: reloader.problem, BUILD_SECONDS)
         assert "BOTSA_ENCODER_DIR" in reloader.problem
         assert served(reloader) == (HOURS,)
@@ -82,8 +83,8 @@ async def test_replaced_engines_do_not_pile_up(settings, repository, request):
     gc.disable()  # a worker collects so seldom that it cannot be counted on
     request.addfinalizer(gc.enable)
     async with following(reloader):
-        repository.publish([Change(RENEWAL.id, None, RENEWAL)], "test", "")
+        publish(repository, [Change(RENEWAL.id, None, RENEWAL)], "test", "")
         await until(lambda: served(reloader) == (HOURS, RENEWAL), BUILD_SECONDS)
-        repository.publish([Change(HOURS.id, HOURS, None)], "test", "")
+        publish(repository, [Change(HOURS.id, HOURS, None)], "test", "")
         await until(lambda: served(reloader) == (RENEWAL,), BUILD_SECONDS)
     assert first() is None

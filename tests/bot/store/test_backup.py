@@ -3,6 +3,7 @@ import time
 import pytest
 
 from bot.content.contents import Change
+from bot.content.publishing import publish
 from bot.content.repository import ContentRepository
 from bot.store.auth_tokens import issue, signed_in
 from bot.store.backup import back_up, restore
@@ -28,13 +29,13 @@ from tests.bot.phones import COST, HOURS, Line
 def file(line, tmp_path):
     line.phone(sender="+26770000009").text("abuse é")
     line.phone().text("hours cost")
-    ContentRepository(line.database).publish([Change("cost", None, COST)], "nurse", "Added")
+    publish(ContentRepository(line.database), [Change("cost", None, COST)], "nurse", "Added")
     back_up(line.database, tmp_path / "backup.db", print)
     return tmp_path / "backup.db"
 
 
 def restore_into(line, file, replace=True):
-    restore(line.database, file, line.crypto, file.parent, print, replace)
+    restore(line.database, file, line.crypto, line.settings, print, replace)
 
 
 @pytest.mark.parametrize("to_postgresql", [False, True])
@@ -43,12 +44,14 @@ def test_an_installation_moves_between_databases(request, line, file, tmp_path, 
     key, before = existing_key(line.settings), file.read_bytes()
     settings = type(line.settings)(data_dir=tmp_path / "new", database_url=url, secret_key=key)
     with open_database(settings) as database:
-        restore(database, file, Crypto(key), tmp_path, print, replace=False)
+        restore(database, file, Crypto(key), settings, print, replace=False)
         moved = Line(settings, database)
         for table in (turns, replies, senders, conversations, daily_counts, items, changes):
             assert moved.rows(table) == line.rows(table) != []
-        assert COST.answer in moved.phone().text("2")
-        assert ContentRepository(database).publish([Change("hours", None, HOURS)], "nurse", "") == 2
+        assert COST.original.answer in moved.phone().text("2")
+        assert (
+            publish(ContentRepository(database), [Change("hours", None, HOURS)], "nurse", "") == 2
+        )
     assert file.read_bytes() == before
 
 
@@ -72,7 +75,7 @@ def test_a_reply_that_waited_in_the_backup_is_not_sent_again(line, tmp_path):
 
 def test_a_backup_needs_its_own_key(line, file):
     with pytest.raises(InputError, match="another secret key"):
-        restore(line.database, file, Crypto("x" * 32), file.parent, print, replace=True)
+        restore(line.database, file, Crypto("x" * 32), line.settings, print, replace=True)
 
 
 def test_a_service_that_runs_with_another_key_is_not_restored_under(line, file, tmp_path):
@@ -81,7 +84,7 @@ def test_a_service_that_runs_with_another_key_is_not_restored_under(line, file, 
         Line(settings, database)
         take_lease(database, "duties", "a worker", time.time(), 60)
         with pytest.raises(InputError, match="Stop it"):
-            restore(database, file, line.crypto, tmp_path, print, replace=True)
+            restore(database, file, line.crypto, settings, print, replace=True)
 
 
 @pytest.mark.parametrize("kept", [0, 50, 20_000])

@@ -52,7 +52,7 @@ def test_retention_deletes_old_texts_and_addresses_only(line, wait):
         regular.pseudonym: True,
     }
     assert stopped.text("cost") is None
-    assert COST.answer in quiet.text("cost")
+    assert COST.original.answer in quiet.text("cost")
 
 
 def test_no_trace_of_an_erased_sender_is_left_in_the_sqlite_files(new_line):
@@ -116,7 +116,7 @@ def test_a_redelivery_does_not_bring_back_what_was_erased(line, id_may_repeat):
     before = everything(line)
     assert [phone.deliver(message) for message in messages[:2]] == [None, None]
     assert everything(line) == before and "quokka" not in before
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
 
 
 def test_under_one_id_only_the_newest_erased_text_counts_as_a_redelivery(line):

@@ -35,12 +35,12 @@ def test_stop_and_start_hold_under_every_id(text, before):
         text(way, words)
     assert [text(way, "cost") for way in ("number", "id", "both")] == [None] * 3
     text("id", "start")
-    assert all(COST.answer in text(way, "cost") for way in ("number", "id", "both"))
+    assert all(COST.original.answer in text(way, "cost") for way in ("number", "id", "both"))
 
 
 def test_a_menu_outlives_a_change_of_id(text):
     text("both", "hours cost")
-    assert COST.answer in text("id", "2")
+    assert COST.original.answer in text("id", "2")
 
 
 def test_erase_takes_what_was_said_under_either_id(line, text):
@@ -58,5 +58,5 @@ def test_an_opt_out_keeps_both_ids_through_erasure_and_a_restore(line, text, tmp
     text("both", "quokka")
     with line.database.write() as connection:
         assert erase_rows(line.database, connection, [line.phone("whatsapp").pseudonym]) == 2
-    restore(line.database, tmp_path / "backup.db", line.crypto, tmp_path, print, replace=True)
+    restore(line.database, tmp_path / "backup.db", line.crypto, line.settings, print, replace=True)
     assert [text(way, "cost") for way in ("number", "id")] == [None, None]

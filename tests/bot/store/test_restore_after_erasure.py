@@ -12,7 +12,7 @@ from bot.store.schema import erasures, senders, turns
 @pytest.fixture
 def restored(line, tmp_path):
     def texts(name):
-        restore(line.database, tmp_path / name, line.crypto, tmp_path, print, replace=True)
+        restore(line.database, tmp_path / name, line.crypto, line.settings, print, replace=True)
         return [turn.text for turn in line.rows(turns) if turn.sender]
 
     return texts

@@ -48,7 +48,7 @@ def test_the_bot_speaks_again_when_the_counsellor_was_not_heard(line):
     phone.text("zzz")
     Counsellor(line).reply(phone, "Tell me more.")
     end_send(line, "failed")
-    assert COST.answer in phone.text("cost")
+    assert COST.original.answer in phone.text("cost")
 
 
 def test_a_lost_reply_after_one_that_arrived_is_no_word_from_the_sender(line):

@@ -34,8 +34,8 @@ def test_a_redelivery_long_afterwards_gets_no_reply(line, wait):
 
 
 def test_two_senders_may_have_messages_with_one_id(line):
-    assert COST.answer in line.phone(sender="+26770000001").text("cost", id="7")
-    assert COST.answer not in line.phone(sender="+26770000002").text("place", id="7")
+    assert COST.original.answer in line.phone(sender="+26770000001").text("cost", id="7")
+    assert COST.original.answer not in line.phone(sender="+26770000002").text("place", id="7")
 
 
 def test_copies_and_messages_that_race_across_workers_each_advance_once(settings, database):
@@ -67,7 +67,7 @@ def test_a_session_and_an_opt_out_survive_a_restart(settings, database, line):
     line.phone().text("hours cost")
     line.phone(sender="+26770000001").text("stop")
     restarted = Line(settings, database)
-    assert COST.answer in restarted.phone().text("2")
+    assert COST.original.answer in restarted.phone().text("2")
     assert restarted.phone(sender="26770000001").text("cost") is None
 
 

@@ -124,7 +124,7 @@ def test_a_reply_whose_process_died_before_the_response_does_not_count_as_sent(l
     states = [reply.state for reply in line.rows(replies)]
     assert states == ["handed_over", "unknown", "queued", "unknown"]
     assert (answered.conversation, lost.conversation.reason) == (None, "undelivered")
-    assert COST.answer in retried.deliver(message)
+    assert COST.original.answer in retried.deliver(message)
     assert not retried.conversation.is_open
 
 
@@ -145,7 +145,7 @@ def test_a_safety_text_and_its_senders_earlier_replies_leave_before_a_backlog(li
         phone.text("cost")
     phones[-1].text("abuse")
     outbox = line.outbox
-    for expected in (COST.answer, ABUSE.action):
+    for expected in (COST.original.answer, ABUSE.action):
         [first] = outbox.claim("gateway", 1, time.time())
         assert (first.sender, expected in first.outgoing.text) == (phones[-1].pseudonym, True)
         outbox.finish(first, "sent")
@@ -157,7 +157,7 @@ def test_a_program_that_asks_again_gets_the_reply_that_never_left(line):
     phone.deliver(message)
     line.processor.redeliveries.take_back(phone.last.key)
     line.run_jobs()
-    assert COST.answer in phone.deliver(message)
+    assert COST.original.answer in phone.deliver(message)
     assert not open_counts(line)
 
 
@@ -166,7 +166,7 @@ def test_emergencies_have_a_budget_of_their_own_past_which_the_action_goes_alone
     first, second = (line.phone(sender=f"+2677000000{n}").text("abuse") for n in range(2))
     assert ABUSE.advice in first
     assert ABUSE.action in second and ABUSE.advice not in second
-    assert COST.answer in line.phone().text("cost")
+    assert COST.original.answer in line.phone().text("cost")
 
 
 @pytest.mark.parametrize("medium", ["sms", "whatsapp"])
