@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import regex
+
 from core.faq.entry import EntryText
 from core.languages import ENGLISH, UNKNOWN
 from core.starter import language_profiles
@@ -17,6 +19,8 @@ _FOUND_FROM = 0.01  # of the rows
 _NOTABLE = 0.2  # of the foreign rows: a rarer guess is more likely a mistake
 _DEFAULT_FROM = 0.1
 _FEWEST_UNKNOWN = 5  # fewer rows in no known language are more likely full of names
+# The detector reads a text that is mostly names as it stands. A row is judged without them.
+_NAMES = regex.compile(r"(?<=[\w,] )\p{Lu}\p{Ll}+|\p{Lu}\p{Ll}+(?=,? \p{Lu}\p{Ll})")
 
 
 def detect_languages(default: str, cache_dir: Path, rows: Sequence[EntryText]) -> list[str]:
@@ -24,7 +28,8 @@ def detect_languages(default: str, cache_dir: Path, rows: Sequence[EntryText]) -
     detector, is_english = None, load_language(ENGLISH, cache_dir).is_word
     guesses = []
     for row in rows:
-        text = parse(" ".join([*row.phrasings[:_PHRASINGS], row.answer[:_ANSWER_CHARACTERS]]))
+        lines = [*row.phrasings[:_PHRASINGS], row.answer[:_ANSWER_CHARACTERS]]
+        text = parse(_NAMES.sub("", "\n".join(lines)))
         words = text.spelt_words
         if default == ENGLISH and sum(map(is_english, words)) >= 0.8 * len(words):
             guesses.append(ENGLISH)  # which spares a large FAQ the detector

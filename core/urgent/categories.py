@@ -69,7 +69,7 @@ class SharedLists:
         About(
             "Messages that are not urgent", "One a line. After a false alarm, add its text here."
         ),
-    ] = ("What does PEP do in an emergency",)
+    ] = ()
     word_groups: Mapping[str, str] = field(default_factory=dict)  # for signs, as the file has them
 
     def faults(self) -> Iterator[Fault]:

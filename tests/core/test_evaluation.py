@@ -11,16 +11,16 @@ from core.evaluation.plots import plots
 from core.evaluation.questions import Question, read_questions
 from core.evaluation.report import EvaluationReport
 from core.evaluation.trials import Trial, try_question
-from core.faq.entry import Entry
 from core.knowledge import Thresholds
 from core.verdict import Match, Verdict
+from tests.content import entry
 
-ENTRIES = [Entry(id, f"About {id}?", "So.") for id in ("a", "b", "c", "d", "e", "f", "Late fees")]
+ENTRIES = [entry(id, f"About {id}?", "So.") for id in ("a", "b", "c", "d", "e", "f", "Late fees")]
 CURRENT = Thresholds(answer=0.7, menu=0.2)
 
 
 def tried(expected, decision, confidence, ranking="abcdef"):
-    by_id = {entry.id: entry for entry in ENTRIES}
+    by_id = {one.id: one for one in ENTRIES}
     matches = tuple(Match(by_id[id], confidence) for id in ranking)
     verdict = Verdict("", "", decision, matches, menu_size=2 if decision == "menu" else 0)
     engine = SimpleNamespace(ask=lambda text, limit: verdict)

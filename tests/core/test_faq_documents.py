@@ -10,9 +10,10 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from core.errors import InputError
-from core.faq.entry import Entry
 from core.faq.files import parse_faq, read_faq, write_faq
 from core.faq.formats import word
+from core.faq.rows import cells_of
+from tests.content import edited, entry, translated
 from tests.core.word_files import docx, item, paragraph, read, run, table
 
 PAIRS = [("Can I renew a book?", "Yes, twice."), ("Is there a café?", "Upstairs, until 3.")]
@@ -82,13 +83,13 @@ DOCUMENTS = {
 @pytest.mark.parametrize("name", DOCUMENTS)
 def test_every_layout_gives_the_same_entries(name):
     entries = read(DOCUMENTS[name], name).entries
-    assert [(*entry.phrasings, entry.answer) for entry in entries] == PAIRS
+    assert [(*e.phrasings, e.original.answer) for e in entries] == PAIRS
 
 
 def test_headings_above_questions_are_topics_and_those_below_are_part_of_the_answer():
     text = "# FAQ\n## Loans\nIntro.\n### How?\nSo.\n#### Steps\n3. Ask\n4. Go\n### Fines\nNone."
     file = read(text, "a.md")
-    assert [(e.topic, e.question, e.answer) for e in file.entries] == [
+    assert [(e.topic, e.question, e.original.answer) for e in file.entries] == [
         ("Loans", "How?", "So.\nSteps\n3. Ask\n4. Go"),
         ("Loans", "Fines", "None."),
     ]
@@ -123,7 +124,7 @@ def test_headings_above_questions_are_topics_and_those_below_are_part_of_the_ans
     ],
 )
 def test_markdown_says_the_same_as_plain_text(written, sent):
-    assert read(f"## How?\n\n{written}", "a.md").entries[0].answer == sent
+    assert read(f"## How?\n\n{written}", "a.md").entries[0].original.answer == sent
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,7 @@ def test_markdown_says_the_same_as_plain_text(written, sent):
 )
 def test_word_says_what_it_shows(middle, sent):
     body = paragraph("How?", "H1") + paragraph(run("1") + middle + run("2"))
-    assert read(body, "a.docx").entries[0].answer == sent
+    assert read(body, "a.docx").entries[0].original.answer == sent
 
 
 @pytest.mark.parametrize(
@@ -205,7 +206,7 @@ def test_a_damaged_document_is_read_or_refused_but_never_crashes(name, data):
     at = data.draw(st.integers(0, len(text)))
     damaged = text[:at] + data.draw(st.text("\n|*#?`-1 ", max_size=3)) + text[at + 3 :]
     with suppress(InputError):
-        assert all(entry.answer for entry in read(damaged, name).entries)
+        assert all(e.original.answer for e in read(damaged, name).entries)
 
 
 @pytest.fixture(scope="module")
@@ -227,14 +228,15 @@ def libreoffice(tmp_path_factory):
     ("exported", "options"), [("xlsx", []), ("csv", ["--infilter=CSV:44,34,76"])]
 )
 def test_an_export_survives_libreoffice(libreoffice, tmp_path, exported, options):
-    swahili = Entry("007", "Ngapi?", "Vidonge 1–2.", language="sw", outdated=True)
+    dose = entry("007", "How many?", "1", ("=dose", "Café?"))
     entries = [
-        Entry("007", "How many?", "1-2", ("=dose", "Café?"), translations=(swahili,)),
-        Entry("b", "Steps?", '- Wash\n- Say "hi"', reviewed="2026-03-01", former_ids=("3-4",)),
+        edited(translated(dose, "sw", "Ngapi?", "Vidonge 1–2."), answer="1-2"),
+        entry("b", "Steps?", '- Wash\n- Say "hi"', reviewed="2026-03-01", former_ids=("3-4",)),
     ]
     source = tmp_path / f"faq.{exported}"
     source.write_bytes(write_faq(entries, source.name))
-    assert read_faq(libreoffice(source, "xlsx", *options)) == entries
+    saved = read_faq(libreoffice(source, "xlsx", *options))
+    assert [*map(cells_of, saved)] == [*map(cells_of, entries)]
 
 
 def test_a_sheet_formatted_in_libreoffice(libreoffice, tmp_path):
@@ -243,8 +245,8 @@ def test_a_sheet_formatted_in_libreoffice(libreoffice, tmp_path):
     book = Workbook()
     book.active.append(["How low?", CellRichText(answer)])
     book.save(tmp_path / "faq.xlsx")
-    (entry,) = read_faq(libreoffice(tmp_path / "faq.xlsx", "xlsx"))
-    assert entry.answer == "Under 10³ per ml, 1 test"
+    (one,) = read_faq(libreoffice(tmp_path / "faq.xlsx", "xlsx"))
+    assert one.original.answer == "Under 10³ per ml, 1 test"
 
 
 def test_a_document_saved_by_libreoffice(libreoffice, tmp_path):
@@ -257,7 +259,7 @@ def test_a_document_saved_by_libreoffice(libreoffice, tmp_path):
     )
     saved = libreoffice(source, "docx:MS Word 2007 XML", "--infilter=HTML (StarWriter)")
     steps = "Within 10² days:\n1. Sign in\n2. Open loans (https://example.org/a)\n- Or call"
-    assert [(e.topic, e.question, e.answer) for e in read_faq(saved)] == [
+    assert [(e.topic, e.question, e.original.answer) for e in read_faq(saved)] == [
         ("Loans", "How do I renew?", steps),
         ("Visits", "Lift?", "Yes.\nAsk."),
         ("Visits", "Ramp?", "Yes.\nAsk."),
@@ -283,7 +285,10 @@ def test_a_document_saved_by_libreoffice(libreoffice, tmp_path):
 )
 def test_marks_in_an_answer_neither_cut_nor_change_it(name, content, answer):
     entries = parse_faq(content.encode(), name).entries
-    assert [(e.question, e.answer) for e in entries] == [("Dose?", answer), ("Open?", "Yes.")]
+    assert [(e.question, e.original.answer) for e in entries] == [
+        ("Dose?", answer),
+        ("Open?", "Yes."),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -320,12 +325,12 @@ DELETED = '<w:rPr><w:del w:id="1"/></w:rPr>'
     ],
 )
 def test_word_lists_have_the_labels_that_the_page_shows(items, sent):
-    assert read(paragraph("How?", "H1") + items, "a.docx").entries[0].answer == sent
+    assert read(paragraph("How?", "H1") + items, "a.docx").entries[0].original.answer == sent
 
 
 def test_the_parts_of_a_word_file_may_have_other_names():
     body = paragraph("How?", "H1") + paragraph(run("5 ") + run("m", '<w:rStyle w:val="Greek"/>'))
-    assert parse_faq(docx(body, suffix="7"), "a.docx").entries[0].answer == "5 µ"
+    assert parse_faq(docx(body, suffix="7"), "a.docx").entries[0].original.answer == "5 µ"
 
 
 @pytest.mark.parametrize(
@@ -350,7 +355,7 @@ def test_the_parts_of_a_word_file_may_have_other_names():
     ],
 )
 def test_a_web_page_says_what_it_shows(written, sent):
-    assert read(f"<h2>How?</h2>{written}", "a.html").entries[0].answer == sent
+    assert read(f"<h2>How?</h2>{written}", "a.html").entries[0].original.answer == sent
 
 
 @pytest.mark.parametrize(
@@ -375,7 +380,7 @@ def test_text_that_is_left_out_is_named(name, unsent):
         "a.html": "<h2>How?</h2>{}<p>Now.",
     }
     file = read(around[name].format(unsent), name)
-    assert [entry.answer for entry in file.entries] == ["Now."]
+    assert [e.original.answer for e in file.entries] == ["Now."]
     assert "Wait a year." in " ".join(file.notes)
 
 
@@ -416,7 +421,7 @@ def test_a_line_that_may_be_misread_stops_the_import(text, shown):
 )
 def test_an_answer_may_ask_its_reader(answer):
     entries = read(f"## Fees?\n{answer}\n## Lift?\nYes.", "a.md").entries
-    assert [entry.answer for entry in entries] == [answer, "Yes."]
+    assert [e.original.answer for e in entries] == [answer, "Yes."]
 
 
 @pytest.mark.parametrize(
@@ -447,7 +452,9 @@ def test_an_answer_may_ask_its_reader(answer):
     ],
 )
 def test_numbers_labels_and_capitals_show_the_questions_of_plain_text(text, entries):
-    assert [f"{e.topic}|{e.question}|{e.answer}" for e in read(text, "a.txt").entries] == entries
+    assert [
+        f"{e.topic}|{e.question}|{e.original.answer}" for e in read(text, "a.txt").entries
+    ] == entries
 
 
 def test_an_amount_is_not_taken_for_the_number_of_its_question():

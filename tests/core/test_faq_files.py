@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 from core.errors import InputError
 from core.faq import grouping
-from core.faq.changes import plan_import
-from core.faq.entry import Entry
+from core.faq.cleaning import one_line
+from core.faq.entry import Entry, EntryText
 from core.faq.files import FaultyRows, parse_faq, write_faq
-from core.faq.rules import checked, faults, new_id, tidied
+from core.faq.rules import entry_faults, new_id, text_faults, tidied
 from core.tables import write_table
+from tests.content import entry
+from tests.core.importing import imported
 
 FAQ = [
     ("Can I renew a book?", 'Twice, at the "Returns" desk.', "How do I extend a loan?"),
@@ -97,11 +99,15 @@ def read(text, name="faq.csv"):
     return parse_faq(text.encode(), name)
 
 
+def originals(file):
+    return [one.original for one in file.entries]
+
+
 @pytest.mark.parametrize("name", WITH_ALTERNATES)
 def test_every_format_gives_the_same_entries(name):
-    entries = parse_faq(WITH_ALTERNATES[name], name).entries
-    assert [(e.question, e.answer, *e.alternates) for e in entries] == FAQ
-    assert {entry.source for entry in entries} == {""}
+    texts = originals(parse_faq(WITH_ALTERNATES[name], name))
+    assert [(e.question, e.answer, *e.alternates) for e in texts] == FAQ
+    assert {text.source for text in texts} == {""}
 
 
 @pytest.mark.parametrize(
@@ -120,18 +126,19 @@ def test_what_is_skipped_is_named(name, skipped):
 @pytest.mark.parametrize("top", ["", "title,text\n", "Pergunta,Resposta\n"])
 def test_other_headers_or_none(top):
     file = read(f"{top}Is it free?,It is.\n")
-    assert file.entries == (Entry("is-it-free", "Is it free?", "It is."),)
-    assert (file.columns, file.without_id) == ({"question", "answer"}, {"is-it-free"})
+    assert file.entries == (entry("is-it-free", "Is it free?", "It is."),)
+    (row,) = file.rows["is-it-free"]
+    assert (row.columns, file.without_id) == ({"question", "answer"}, {"is-it-free"})
 
 
 def test_yaml_values_stay_as_typed_and_aliases_work():
     file = read("- &a {id: 007, q: Open?, a: no}\n- {<<: *a, id: 1.10, q: Shut?}", "a.yml")
-    assert file.entries == (Entry("007", "Open?", "no"), Entry("1.10", "Shut?", "no"))
+    assert file.entries == (entry("007", "Open?", "no"), entry("1.10", "Shut?", "no"))
 
 
 def test_invisible_characters_are_dropped():
-    (entry,) = read("q,a\n\x1b[32mIs\u200b it\xa0 cafe\u0301?\x1b[0m,Yes\xad.").entries
-    assert (entry.question, entry.answer) == ("Is it café?", "Yes.")
+    (text,) = originals(read("q,a\n\x1b[32mIs\u200b it\xa0 cafe\u0301?\x1b[0m,Yes\xad."))
+    assert (text.question, text.answer) == ("Is it café?", "Yes.")
 
 
 @pytest.mark.parametrize(
@@ -139,13 +146,15 @@ def test_invisible_characters_are_dropped():
     [("3\x964 days", "3-4 days"), ("don\x92t", "don’t"), ("\x805", "€5"), ("3\v4", "3\n4")],
 )
 def test_windows_punctuation_is_restored(typed, meant):
-    assert read(json.dumps([{"q": "How?", "a": typed}]), "a.json").entries[0].answer == meant
+    assert (
+        read(json.dumps([{"q": "How?", "a": typed}]), "a.json").entries[0].original.answer == meant
+    )
 
 
 def test_no_character_between_two_digits_joins_them():
     for code in (*range(0x2100), 0xD800, 0xFEFF, 0xFFFF):
-        entry = tidied(Entry("a", *[f"7{chr(code)}9"] * 2))
-        assert "79" not in (entry.question, entry.answer), code
+        text = tidied(EntryText(*[f"7{chr(code)}9"] * 2))
+        assert "79" not in (text.question, text.answer), code
 
 
 @pytest.mark.parametrize("typed", ["3\x1e4", "3\xad4", "not\x01able", "3\ufffd4", "3â€“4"])
@@ -159,21 +168,21 @@ def test_the_rest_can_be_imported_without_the_faulty_entries():
     with pytest.raises(FaultyRows, match=r'row 3 repeats the question of row 2 \("Where'):
         parse_faq(data, "a.csv")
     file = parse_faq(data, "a.csv", skip_faulty=True)
-    assert [entry.question for entry in file.entries] == ["When?"]
+    assert [one.question for one in file.entries] == ["When?"]
     assert ["row 3" in file.notes[0], "row 5" in file.notes[1]] == [True, True]
-    assert not plan_import([Entry("a", "Where?", "Far.")], file, replace=True).removed
+    assert "a" in imported([entry("a", "Where?", "Far.")], file, replace=True)
 
 
 def test_qna_makers_rows_without_ids_are_grouped_by_answer():
     rows = "".join(f"{q}\tOne.\\nTwo.\tEditorial\t\n" for q in ("How?", "In what way?"))
-    (entry,) = read(f"Question\tAnswer\tSource\tMetadata\n{rows}", "a.tsv").entries
-    assert (entry.phrasings, entry.answer) == (("How?", "In what way?"), "One.\nTwo.")
+    (text,) = originals(read(f"Question\tAnswer\tSource\tMetadata\n{rows}", "a.tsv"))
+    assert (text.phrasings, text.answer) == (("How?", "In what way?"), "One.\nTwo.")
 
 
 def test_a_shared_wording_is_named_and_is_no_entrys_question():
     items = [{"qid": t, "t": t, "q": ["How long?", f"How long for {t}?"], "a": t} for t in "xy"]
     file = read(json.dumps({"qna": items}), "a.json")
-    assert [entry.phrasings for entry in file.entries] == [
+    assert [text.phrasings for text in originals(file)] == [
         (f"How long for {topic}?", "How long?") for topic in "xy"
     ]
     assert 'x and y ("How long?")' in file.notes[0]
@@ -199,20 +208,20 @@ def test_dialogflow_gives_a_platforms_text_and_its_other_languages():
         "intents/fee_usersays_en.json": [{"data": [{"text": "Free?"}]}],
         "intents/fee_usersays_pt-br.json": [{"data": [{"text": "Grátis?"}]}],
     }
-    (entry,) = parse_faq(zipped(agent), "a.zip").entries
-    assert (entry.answer, entry.translation("pt").answer) == ("Yes.", "Sim.")
+    (fee,) = parse_faq(zipped(agent), "a.zip").entries
+    assert (fee.original.answer, fee.texts["pt"].answer) == ("Yes.", "Sim.")
 
 
 def test_a_column_with_a_remark_gives_way_to_the_plain_one():
     file = read("Tema,Answer (old),Prompt,Answer\nCosts,No.,Free?,Yes.")
-    assert file.entries == (Entry("free", "Free?", "Yes.", topic="Costs"),)
+    assert file.entries == (entry("free", "Free?", "Yes.", topic="Costs"),)
     assert file.notes == ('Columns not read: "Answer (old)".',)
 
 
 @pytest.mark.parametrize("answer", ["Hi {{name}}", "<b>Now</b>", "[here](https://example.org)"])
 def test_markup_is_kept_and_pointed_out(answer):
     file = read(f"id,q,a\nhello,Hi?,{answer}")
-    assert file.entries[0].answer == answer
+    assert file.entries[0].original.answer == answer
     assert "markup" in file.notes[0]
 
 
@@ -279,25 +288,31 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(name, data):
     at = data.draw(st.integers(0, len(content)))
     damaged = content[:at] + data.draw(st.binary(max_size=3)) + content[at + 2 :]
     with suppress(InputError):
-        assert not any(map(faults, parse_faq(damaged, name).entries))
+        assert not [fault for e in parse_faq(damaged, name).entries for fault in entry_faults(e)]
 
 
 awkward = st.text("ab'\"=+-@,;|\t\n\r\\ é0.(", min_size=1, max_size=8) | st.text(max_size=8)
-entries = st.builds(Entry, *[awkward] * 3, st.tuples(awkward, awkward), *[awkward] * 3).map(tidied)
+texts = st.builds(EntryText, awkward, awkward, st.tuples(awkward, awkward), awkward, awkward)
+entries = st.builds(
+    lambda id, text, by: Entry(id=id, language="en", texts={"en": text.reviewed_by(by)}),
+    awkward.map(one_line),
+    texts.map(tidied),
+    st.sampled_from(["", "Dr Lee", "=1+1", "007", '"Ní", 1-2']),
+)
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.tsv", "a.xlsx"])
 @settings(max_examples=50)
-@given(st.lists(entries, min_size=3, max_size=8, unique_by=lambda entry: entry.id))
+@given(st.lists(entries, min_size=3, max_size=8, unique_by=lambda one: one.id))
 def test_an_export_reads_back_to_the_same_entries(name, drawn):
-    valid = tuple(entry for entry in drawn if entry.id and not faults(entry))
+    valid = tuple(one for one in drawn if one.id and not any(entry_faults(one)))
     assume(valid)
     assert parse_faq(write_faq(valid, name), name).entries == valid
 
 
 def test_alternates_too_long_for_one_cell_survive():
-    entry = Entry("a", "Why?", "So.", tuple(f"{n} {'why ' * 50}so" for n in range(2_000)))
-    assert parse_faq(write_faq([entry], "a.xlsx"), "a.xlsx").entries == (entry,)
+    long = entry("a", "Why?", "So.", tuple(f"{n} {'why ' * 50}so" for n in range(2_000)))
+    assert parse_faq(write_faq([long], "a.xlsx"), "a.xlsx").entries == (long,)
 
 
 def test_new_ids_are_readable_steady_and_unique():
@@ -311,10 +326,34 @@ def test_new_ids_are_readable_steady_and_unique():
 
 
 def test_a_typed_entry_is_tidied_or_refused():
-    typed = Entry("a", " Why? ", "So. \r\nYes.", ("why", "How?\r\nhow", ""), reviewed="No")
-    assert checked(typed) == Entry("a", "Why?", "So.\nYes.", ("How?",))
-    with pytest.raises(InputError, match="question is empty; the answer is empty"):
-        checked(Entry("a", " ", "\u200b"))
+    typed = EntryText(" Why? ", "So. \r\nYes.", ("why", "How?\r\nhow", ""))
+    assert tidied(typed) == EntryText("Why?", "So.\nYes.", ("How?",))
+    assert [fault.cause for fault in text_faults(tidied(EntryText(" ", "\u200b")))] == [
+        "the question is empty",
+        "the answer is empty",
+    ]
+
+
+@pytest.mark.parametrize(("cell", "reviewed"), [("No", ""), ("not yet", ""), ("Dr Lee", "Dr Lee")])
+def test_a_cell_that_denies_a_review_is_not_one(cell, reviewed):
+    assert originals(read(f"q,a,reviewed\nWhy?,So.,{cell}"))[0].reviewed == reviewed
+
+
+@pytest.mark.parametrize(("cell", "kept"), [("yes", "b"), ("TRUE", "b"), ("", "ab"), ("no", "ab")])
+def test_the_retire_column_is_read(cell, kept):
+    file = read(f"id,q,a,retire\na,Why?,So.,{cell}\nb,When?,Now.,")
+    assert [row.retire for row in file.rows["a"]] == ["a" not in kept]
+    assert ([one.id for one in file.entries], file.notes) == ([*kept], ())
+
+
+def test_a_row_that_retires_needs_only_its_id():
+    stored = [entry("a", "Why?", "So."), entry("b", "When?", "Now.")]
+    assert imported(stored, read("id,q,a,retire\na,,,yes")) == {"b": stored[1]}
+
+
+def test_two_rows_of_one_text_must_agree_on_retiring():
+    with pytest.raises(InputError, match="only one says to retire it"):
+        read("id,q,a,retire\na,Why?,So.,yes\na,How come?,So.,")
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.engine import Engine
-from core.faq.entry import Entry
 from core.knowledge import Knowledge
 from core.text.glossary import Glossary
 from core.text.language import load_language
 from core.text.tokens import tokens
+from tests.content import entry, translated
 
 
 def both(id, english, swahili, **more):
-    return Entry(id, *english, translations=(Entry(id, *swahili, language="sw", **more),))
+    return translated(entry(id, *english), "sw", *swahili, **more)
 
 
 ENTRIES = (
@@ -31,7 +31,7 @@ ENTRIES = (
         ("Can I drink alcohol?", "A little alcohol is safe."),
         ("Naweza kutumia vileo?", "Kiasi kidogo ni salama."),
     ),
-    Entry("fare", "Nitarudishiwa pesa za nauli?", "Ndiyo, leta risiti.", language="sw"),
+    entry("fare", "Nitarudishiwa pesa za nauli?", "Ndiyo, leta risiti.", language="sw"),
 )
 KNOWLEDGE = Knowledge(ENTRIES, out_of_scope=("Bei ya pombe ni ngapi?",))
 
@@ -79,15 +79,15 @@ def test_a_word_that_no_phrasing_has_is_found_by_its_meaning(engine, index):
 
 
 @pytest.mark.parametrize(
-    ("text", "entry"),
+    ("text", "wanted"),
     [
         ("Dawa ni pesa ngapi?", "cost"),  # a phrasing
         ("je kliniki inafunguliwa lini leo", "hours"),
     ],
 )
-def test_what_the_operator_wrote_is_answered(engine, text, entry):
+def test_what_the_operator_wrote_is_answered(engine, text, wanted):
     verdict = engine.ask(text, language="sw")
-    assert (verdict.decision, verdict.matches[0].entry.id) == ("answer", entry)
+    assert (verdict.decision, verdict.matches[0].entry.id) == ("answer", wanted)
 
 
 def test_a_swahili_text_about_another_drug_is_not_answered(engine):

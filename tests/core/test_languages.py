@@ -1,4 +1,4 @@
-from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -6,25 +6,29 @@ from hypothesis import strategies as st
 
 from core import languages
 from core.engine import Engine
-from core.faq.entry import Entry
+from core.faq.files import parse_faq
 from core.faq_languages import FaqLanguages
 from core.knowledge import Knowledge
+from core.row_languages import detect_languages
 from core.starter import starter_entries
+from core.tables import write_table
 from core.text.language import load_language
+from core.text.lexicon import WordList
 from core.text.parts import essence, is_question
 from core.text.tokens import parse, tokens
 from core.text.wordlists import QUESTION_KINDS, WordLists
+from tests.content import contents_of, edited, entry
 
 
 def rows(language, *texts):
     return tuple(
-        Entry(id, question, answer, language=language)
+        entry(id, question, answer, language=language)
         for id, (question, answer) in zip(("hours", "cost", "place"), texts, strict=False)
     )
 
 
 ENGLISH = rows(
-    "",
+    "en",
     ("When is the clinic open?", "The clinic is open from eight until five."),
     ("How much does a visit cost?", "Every visit is free."),
     ("Where can I get PrEP?", "Ask for PrEP at the pharmacy."),
@@ -36,12 +40,12 @@ SWAHILI = rows(
 )
 SETSWANA = rows("tn", ("Kokelwana e bulwa leng?", "Kokelwana e bulwa mo mosong."))
 GERMAN = rows(
-    "",
+    "de",
     ("Wann ist die Praxis geöffnet?", "Die Praxis ist von acht bis fünf geöffnet."),
     ("Was kostet ein Besuch?", "Jeder Besuch ist kostenlos."),
 )
 AMHARIC = rows(
-    "",
+    "am",
     ("ክሊኒኩ መቼ ይከፈታል?", "ክሊኒኩ ከጠዋት እስከ ማታ ክፍት ነው።"),
     ("ሕክምናው ስንት ያስከፍላል?", "ሕክምናው በነጻ ይሰጣል።"),
 )
@@ -54,10 +58,10 @@ TOK_PISIN = rows(
 
 
 def translated(*others):
-    return tuple(
-        replace(entry, translations=tuple(t for ts in others for t in ts if t.id == entry.id))
-        for entry in ENGLISH
-    )
+    entries = {one.id: one for one in ENGLISH}
+    for one in (one for some in others for one in some):
+        entries[one.id] = entries[one.id].with_text(one.language, one.original)
+    return tuple(entries.values())
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +75,18 @@ def languages_of(cache_dir):
         return FaqLanguages.open(Knowledge(entries, languages=codes or ("en",)), cache_dir)
 
     return open_languages
+
+
+@pytest.fixture(scope="module")
+def unnamed(cache_dir):
+    """Reads the entries from a file that names no language."""
+
+    def read(entries, default="en"):
+        cells = [(one.question, one.original.answer) for one in entries]
+        data = write_table(["question", "answer"], cells, "a.csv")
+        return parse_faq(data, "a.csv", default, partial(detect_languages, default, cache_dir))
+
+    return read
 
 
 @pytest.fixture(scope="module")
@@ -182,22 +198,61 @@ def test_an_operators_code_for_a_language_is_kept(languages_of):
 
 
 def test_the_starters_translations_are_served_only_on_request(languages_of):
-    assert languages_of(starter_entries()).codes == ("en",)
-    assert languages_of(starter_entries(), "sw", "en").codes == ("sw", "en")
-    assert languages_of(starter_entries(), "en", "zu").codes == ("en",)
+    def codes(*configured):
+        contents = contents_of(starter_entries(), configured)
+        return languages_of(contents.after([]).entries, *configured).codes
+
+    assert codes("en") == codes("en", "zu") == ("en",)
+    assert codes("sw", "en") == ("sw", "en")
 
 
-def test_rows_that_name_no_language_are_detected(languages_of):
-    unnamed = tuple(replace(entry, id=f"sw-{entry.id}", language="") for entry in SWAHILI)
-    served = languages_of(ENGLISH + unnamed)
-    assert served.codes == ("en", "sw")
-    assert [entry.language for entry in served.knowledge("sw").entries] == ["", "", "", "sw", "sw"]
-    assert languages_of(GERMAN, "lb").codes == ("lb",)  # the operator knows best
+def test_rows_that_name_no_language_are_detected(languages_of, unnamed):
+    file = unnamed(ENGLISH + SWAHILI)
+    assert [one.language for one in file.entries] == ["en", "en", "en", "sw", "sw"]
+    assert file.unnamed == file.rows.keys()
+    assert 'seem to be in "sw"' in file.notes[0] and SWAHILI[0].question in file.notes[0]
+    assert languages_of(file.entries).codes == ("en", "sw")
+
+
+def test_only_english_overrules_a_default_language_that_the_operator_chose(unnamed):
+    file = unnamed(GERMAN + ENGLISH[:1], "lb")
+    assert [one.language for one in file.entries] == ["lb", "lb", "en"]
+
+
+def test_a_row_that_names_its_language_is_believed(cache_dir):
+    data = f"q,a,language\n{SWAHILI[0].question},{SWAHILI[0].original.answer},lg".encode()
+    file = parse_faq(data, "a.csv", "en", partial(detect_languages, "en", cache_dir))
+    assert (file.entries[0].language, file.unnamed) == ("lg", set())
+
+
+@pytest.mark.parametrize("count", [1, 2, 4])
+def test_a_few_rows_full_of_names_stay_in_the_default_language(unnamed, count):
+    named = rows(
+        "en",
+        ("Dr Kgosidintsi?", "Mmabatho Kgosidintsi, Molepolole."),
+        ("Nurse Wanjiru?", "Wanjiru Njoroge, Kiambu."),
+    )
+    named += rows(
+        "en",
+        ("Khayelitsha branch?", "Ntlazane Road, Khayelitsha."),
+        ("Dr Okonkwo?", "Chukwuemeka Okonkwo, Enugu."),
+    )
+    for entries in (named[:count], ENGLISH + named[:count]):
+        file = unnamed(entries)
+        assert ({one.language for one in file.entries}, file.notes) == ({"en"}, ())
+
+
+def test_one_own_entry_in_swahili_does_not_change_the_default_language(cache_dir, unnamed):
+    (own,) = unnamed(SWAHILI[:1]).entries
+    engine = Engine.open(Knowledge((own, ENGLISH[2])), cache_dir=cache_dir, encoder=None)
+    assert (own.language, engine.languages) == ("sw", ("en", "sw"))
+    assert (engine.ask("ok").language, engine.ask("ok").default_language) == ("en", "en")
+    assert engine.ask(own.question).matches[0].entry == own
 
 
 def test_one_taught_phrasing_is_answered_but_serves_no_language(languages_of):
     served = languages_of(
-        (replace(ENGLISH[0], alternates=("mnafungua saa ngapi leo",)), *ENGLISH[1:])
+        (edited(ENGLISH[0], alternates=("mnafungua saa ngapi leo",)), *ENGLISH[1:])
     )
     assert served.codes == ("en",)
     assert served.detect(parse("Mnafungua saa ngapi leo?"), None) == "en"
@@ -205,24 +260,24 @@ def test_one_taught_phrasing_is_answered_but_serves_no_language(languages_of):
 
 
 def test_each_language_has_its_own_word_lists(cache_dir):
-    knowledge = Knowledge(
-        translated(SWAHILI, SETSWANA), "[terms]\na", lexicons={"sw": "[terms]\nb"}
-    )
-    served = FaqLanguages.open(knowledge, cache_dir)
-    assert [served.knowledge(code).lexicon[-1:] for code in ("en", "sw", "tn")] == ["a", "b", ""]
+    lists = {"en": WordList(synonyms={"qq": "clinic"}), "sw": WordList(synonyms={"qq": "kliniki"})}
+    knowledge = Knowledge(translated(SWAHILI, SETSWANA), lists)
+    matchers = Engine.open(knowledge, cache_dir=cache_dir, encoder=None).matchers
+    read = [matchers[code].normalizer.normalize("qq") for code in ("en", "sw", "tn")]
+    assert read == ["clinic", "kliniki", "qq"]
 
 
 @pytest.mark.parametrize(
     ("entries", "text", "language"),
     [(GERMAN, "was kostet der Besuch bei Ihnen", "de"), (AMHARIC, "ህክምናው ስንት ነው", "am")],
 )
-def test_an_faq_in_one_other_language_needs_no_setting(cache_dir, entries, text, language):
-    engine = Engine.open(Knowledge(entries), cache_dir=cache_dir, encoder=None)
+def test_an_faq_in_one_other_language_needs_no_setting(cache_dir, unnamed, entries, text, language):
+    engine = Engine.open(Knowledge(unnamed(entries).entries), cache_dir=cache_dir, encoder=None)
     verdict = engine.ask(text)
     assert engine.languages == (language,)
     assert not engine.urgent.is_screened(language)
     assert (verdict.language, verdict.is_served, verdict.is_screened) == (language, True, False)
-    assert verdict.matches[0].entry.id == "cost"
+    assert verdict.matches[0].entry.question == entries[1].question
     assert verdict.decision != "none"
 
 
@@ -230,6 +285,20 @@ def test_a_text_is_matched_and_shown_in_its_language(engine):
     shown = engine.ask("huduma inagharimu pesa ngapi").as_json()
     assert (shown["language"], shown["decision"]) == ("sw", "answer")
     assert shown["matches"][0]["answer"] == "Huduma zote ni bure."
+
+
+@pytest.mark.parametrize(("configured", "usual"), [(("en",), "sw"), (("sw", "en"), None)])
+def test_an_out_of_date_translation_is_never_shown(cache_dir, configured, usual):
+    hours, cost, place = translated(SWAHILI)
+    knowledge = Knowledge((hours, edited(cost, answer="It costs 20."), place), languages=configured)
+    engine = Engine.open(knowledge, cache_dir=cache_dir, encoder=None)
+    shown = engine.ask("huduma inagharimu pesa ngapi", language=usual).as_json()
+    assert (shown["language"], shown["matches"][0]["id"]) == ("sw", "cost")
+    assert {one["id"]: (one["question"], one["answer"]) for one in shown["matches"]} == {
+        "cost": (cost.question, "It costs 20."),
+        "hours": (SWAHILI[0].question, SWAHILI[0].original.answer),
+        "place": (place.question, place.original.answer),
+    }
 
 
 def test_an_untranslated_entry_is_within_reach(engine):

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.starter import default_lexicon, starter_entries
+from core.starter import starter_entries, word_lists
 from core.text.language import load_language
-from core.text.lexicon import parse_lexicon
+from core.text.lexicon import read_word_list, write_word_list
 from core.text.normalizer import Normalizer
 
 
@@ -13,7 +13,9 @@ from core.text.normalizer import Normalizer
 def built(request):
     def build(texts, lexicon="", code="en"):
         language = load_language(code, request.config.cache.mkdir("index"))
-        return Normalizer.build(texts, parse_lexicon(lexicon), language=language).normalize
+        return Normalizer.build(
+            texts, read_word_list(lexicon).compiled(), language=language
+        ).normalize
 
     return build
 
@@ -21,7 +23,8 @@ def built(request):
 @pytest.fixture(scope="module")
 def normalize(built):
     entries = starter_entries()
-    return built([text for e in entries for text in e.phrasings], default_lexicon(entries))
+    lists = write_word_list(word_lists(entries)["en"])
+    return built([text for e in entries for text in e.phrasings], lists)
 
 
 @pytest.mark.parametrize(
@@ -119,12 +122,12 @@ def test_an_operators_word_lists(built):
     [
         ("fee = levy", "Line 1 .* put .spellings."),
         ("[synonym]", "not one of"),
-        ("[synonyms]\nfee = levy\ntax = levy", "Line 3 .* already stands for 'fee'"),
+        ("[synonyms]\nfee = levy\ntax = levy", 'Line 3 .* already stands for "fee"'),
     ],
 )
 def test_a_fault_in_the_word_lists_is_named(lists, cause):
     with pytest.raises(InputError, match=cause):
-        parse_lexicon(lists)
+        read_word_list(lists)
 
 
 @given(st.text(max_size=300))

@@ -6,12 +6,13 @@ import pytest
 
 from adapters.layout import fit
 from adapters.reply import Option, Reply
-from core.faq.entry import Entry
-from core.starter import default_lexicon, riskiest_ids, starter_entries
+from core.faq.entry import EntryText
+from core.starter import TRANSLATIONS, riskiest_ids, starter_entries, word_lists
 from core.text.gsm import is_gsm, segments
-from core.text.lexicon import parse_lexicon
+from tests import content
 
 ENTRIES = starter_entries()
+TRANSLATED = starter_entries(*TRANSLATIONS)
 MORE = Option("Reply MORE for the rest.", "more")
 
 BARE_YES_OR_NO = re.compile(r"(yes\b|(no|never|not really|maybe)\s*[,.!:;-])", re.I)
@@ -32,8 +33,8 @@ def really_different(phrasings):
     return all(len(a & b) <= len(a | b) / 2 for a, b in combinations(sets, 2))
 
 
-def message(entry):
-    return f"{entry.question}\n{entry.answer}"
+def message(text):
+    return f"{text.question}\n{text.answer}"
 
 
 def repeated(values):
@@ -41,7 +42,6 @@ def repeated(values):
 
 
 RULES = {
-    "has a readable id": lambda e: re.fullmatch(r"hiv(-[a-z0-9]+)+", e.id),
     "has a short topic": lambda e: 0 < len(e.topic) <= 20 and is_gsm(e.topic),
     "names a source with its year or address": lambda e: re.search(
         r"\d{4}|\w\.[a-z]{2,}", e.source
@@ -64,7 +64,11 @@ RULES = {
 
 @pytest.mark.parametrize("rule", RULES)
 def test_every_entry(rule):
-    assert [entry.id for entry in ENTRIES if not RULES[rule](entry)] == []
+    assert [one.id for one in ENTRIES if not RULES[rule](one.original)] == []
+
+
+def test_every_id_is_readable():
+    assert [one.id for one in ENTRIES if not re.fullmatch(r"hiv(-[a-z0-9]+)+", one.id)] == []
 
 
 @pytest.mark.parametrize(
@@ -81,13 +85,13 @@ def test_every_entry(rule):
     ],
 )
 def test_the_rules_catch_a_bad_answer(rule, answer):
-    assert not RULES[rule](Entry("hiv-x", "Why?", answer))
+    assert not RULES[rule](EntryText("Why?", answer))
 
 
 def test_there_are_at_least_250_distinct_entries():
     assert len(ENTRIES) >= 250
     assert repeated(entry.id for entry in ENTRIES) == []
-    assert repeated(entry.answer for entry in ENTRIES) == []
+    assert repeated(entry.original.answer for entry in ENTRIES) == []
 
 
 def test_no_phrasing_is_shared():
@@ -105,17 +109,17 @@ def test_topics_are_few_enough_to_browse_by_sms():
 
 
 def test_the_lexicon_joins_everyday_names_and_keeps_pep_from_prep():
-    lexicon = parse_lexicon(default_lexicon(ENTRIES))
+    lexicon = word_lists(ENTRIES)["en"].compiled()
     assert lexicon.synonyms["art",] == lexicon.synonyms["my", "pills"] == ("arvs",)
     assert {("pep",), ("prep",)} <= lexicon.terms
 
 
 def test_another_faq_gets_no_hiv_lexicon():
-    assert default_lexicon([Entry("hours", "When are you open?", "Every day.")]) == ""
+    assert word_lists([content.entry("hours", "When are you open?", "Every day.")]) == {}
 
 
 def test_swahili_is_whole_and_setswana_has_a_hundred_entries():
-    counts = Counter(text.language for entry in ENTRIES for text in entry.translations)
+    counts = Counter(code for entry in TRANSLATED for code in entry.texts if entry.is_current(code))
     assert counts["sw"] == len(ENTRIES) and counts["tn"] >= 100
 
 
@@ -124,5 +128,5 @@ def test_a_translation_is_one_unreviewed_sms_with_many_phrasings():
         fits = is_gsm(message(text)) and segments(message(text)) <= 3
         return fits and len(text.phrasings) >= 10 and not text.reviewed
 
-    texts = (text for entry in ENTRIES for text in entry.translations)
-    assert [(text.id, text.language) for text in texts if not is_sound(text)] == []
+    texts = ((e.id, code, e.texts[code]) for e in TRANSLATED for code in e.languages[1:])
+    assert [(id, code) for id, code, text in texts if not is_sound(text)] == []

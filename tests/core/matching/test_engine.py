@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.faq.entry import Entry
 from core.knowledge import Knowledge, Thresholds
 from core.matching import papers
 from core.matching.features import FEATURES, features_fingerprint
 from core.matching.scorer import CONFIDENCE_INPUTS, PROFILES, WEIGHTS
+from tests.content import edited, entry
 
 TEXTS = {
     "wen is de libry opn": "hours",
@@ -32,7 +32,7 @@ def test_every_method_ranks_sms_spelling(opened, library, encoder, method, with_
     engine = opened(library, method=method, encoder=encoder if with_encoder else None)
     assert {text: best(engine, text) for text in TEXTS} == TEXTS
     assert engine.ask("zebras gallop past volcanoes").decision == "none"
-    assert all(entry.id != "renew" for entry in engine.related("renew"))
+    assert all(one.id != "renew" for one in engine.related("renew"))
 
 
 def test_meaning_is_matched_where_no_word_is_shared(opened, library):
@@ -55,7 +55,7 @@ def test_the_opposite_question_is_not_answered_directly(opened, library):
 @pytest.mark.parametrize("method", ["hybrid", "ihafr", "vsm"])
 @pytest.mark.parametrize("question", ["When is the library open?", "Is it?", "???"])
 def test_an_faq_of_one_entry(opened, method, question):
-    engine = opened(Knowledge((Entry("only", question, "From nine."),)), method=method)
+    engine = opened(Knowledge((entry("only", question, "From nine."),)), method=method)
     assert [match.entry.id for match in engine.ask("when is the library open").matches] == ["only"]
     assert engine.ask("my goat ate the washing").decision == "none"
     assert engine.related("only") == ()
@@ -76,7 +76,7 @@ def test_a_phrasing_is_answered_at_any_threshold_unless_two_entries_have_it(open
     strict = replace(library, thresholds=Thresholds(answer=1.0, menu=0.1))
     assert opened(strict).ask("Hello, how can I join the library? Thanks").decision == "answer"
     assert opened(strict).ask("how can i join this library").decision == "menu"
-    twin = Entry("twin", "How can I join the library?", "Ask at the desk.")
+    twin = entry("twin", "How can I join the library?", "Ask at the desk.")
     verdict = opened(Knowledge((*library.entries, twin))).ask("how can i join the library")
     assert verdict.decision == "menu"
     assert {match.entry.id for match in verdict.matches[:2]} == {"card", "twin"}
@@ -85,10 +85,10 @@ def test_a_phrasing_is_answered_at_any_threshold_unless_two_entries_have_it(open
 def test_a_menu_lists_only_the_plausible_entries(opened, library):
     strict = opened(replace(library, thresholds=Thresholds(answer=1.0, menu=0.1)))
     verdict = strict.ask("can i print my documents")
-    assert ([entry.id for entry in verdict.menu], len(verdict.matches)) == (["print"], 5)
-    twin = Entry("twin", "Can I print documents?", "Ask at the desk.")
+    assert ([one.id for one in verdict.menu], len(verdict.matches)) == (["print"], 5)
+    twin = entry("twin", "Can I print documents?", "Ask at the desk.")
     verdict = opened(Knowledge((*library.entries, twin))).ask("can i print documents")
-    assert {entry.id for entry in verdict.menu} == {"print", "twin"}
+    assert {one.id for one in verdict.menu} == {"print", "twin"}
 
 
 def test_out_of_scope_texts_and_their_likes_get_no_answer(opened, library):
@@ -103,10 +103,17 @@ def test_out_of_scope_texts_and_their_likes_get_no_answer(opened, library):
 
 def test_another_language_is_matched_and_left_as_it_is(opened):
     entries = (
-        Entry("saa", "Maktaba inafunguliwa saa ngapi?", "Tunafungua saa tatu asubuhi."),
-        Entry("kadi", "Ninapataje kadi ya maktaba?", "Leta kitambulisho chako."),
-        Entry("faini", "Faini ya kuchelewesha kitabu ni ngapi?", "Shilingi kumi kwa siku."),
-        Entry("ru", "Где находится библиотека?", "Возле рынка."),
+        entry(
+            "saa", "Maktaba inafunguliwa saa ngapi?", "Tunafungua saa tatu asubuhi.", language="sw"
+        ),
+        entry("kadi", "Ninapataje kadi ya maktaba?", "Leta kitambulisho chako.", language="sw"),
+        entry(
+            "faini",
+            "Faini ya kuchelewesha kitabu ni ngapi?",
+            "Shilingi kumi kwa siku.",
+            language="sw",
+        ),
+        entry("ru", "Где находится библиотека?", "Возле рынка.", language="ru"),
     )
     engine = opened(Knowledge(entries))
     verdict = engine.ask("nataka kadi ya maktba")
@@ -154,7 +161,7 @@ def test_huge_and_broken_texts_get_no_answer(starter, text):
 
 
 def test_a_disease_in_the_story_holds_back_even_a_word_for_word_question(opened, library):
-    cure = Entry("cure", "Is there a cure?", "Asthma cannot be cured, but an inhaler controls it.")
+    cure = entry("cure", "Is there a cure?", "Asthma cannot be cured, but an inhaler controls it.")
     engine = opened(Knowledge((*library.entries, cure)))
     assert engine.ask("Good day to you all. Is there a cure?").decision == "answer"
     assert engine.ask("I have measles. Is there a cure?").decision != "answer"
@@ -163,7 +170,7 @@ def test_a_disease_in_the_story_holds_back_even_a_word_for_word_question(opened,
 def test_a_text_that_an_entry_is_not_for_never_gets_its_answer(opened, library):
     text, near = "how do i renew a book that is overdue", "how can i renew a book which is overdue"
     assert best(opened(library), text) == "renew"
-    entries = [replace(e, not_for=(text,)) if e.id == "renew" else e for e in library.entries]
+    entries = [edited(e, not_for=(text,)) if e.id == "renew" else e for e in library.entries]
     engine = opened(Knowledge(tuple(entries)))
     assert best(engine, text) != "renew"
     assert engine.ask(near).decision != "answer" or best(engine, near) != "renew"
@@ -172,7 +179,7 @@ def test_a_text_that_an_entry_is_not_for_never_gets_its_answer(opened, library):
 
 
 def test_the_only_entry_may_be_barred(opened):
-    engine = opened(Knowledge((Entry("a", "Is it open?", "Yes.", not_for=("Is it closed?",)),)))
+    engine = opened(Knowledge((entry("a", "Is it open?", "Yes.", not_for=("Is it closed?",)),)))
     assert engine.ask("is it closed").decision == "none"
 
 
@@ -181,17 +188,17 @@ def test_a_shared_phrasing_goes_to_the_topic_of_the_last_answer(opened):
     engine = opened(
         Knowledge(
             (
-                Entry("print", "Can I print documents?", "Upstairs.", topic="Printing"),
-                Entry("page", "What is the price of a page?", "1 pula.", shared, "Printing"),
-                Entry("room", "Can I book a room?", "At the desk.", topic="Rooms"),
-                Entry("hour", "What is the price of an hour?", "9 pula.", shared, "Rooms"),
+                entry("print", "Can I print documents?", "Upstairs.", topic="Printing"),
+                entry("page", "What is the price of a page?", "1 pula.", shared, "Printing"),
+                entry("room", "Can I book a room?", "At the desk.", topic="Rooms"),
+                entry("hour", "What is the price of an hour?", "9 pula.", shared, "Rooms"),
             )
         )
     )
     assert engine.ask(shared[0]).decision == "menu"
-    for previous, entry in (("print", "page"), ("room", "hour")):
+    for previous, wanted in (("print", "page"), ("room", "hour")):
         verdict = engine.ask(shared[0], previous=previous)
-        assert (verdict.decision, verdict.matches[0].entry.id) == ("answer", entry)
+        assert (verdict.decision, verdict.matches[0].entry.id) == ("answer", wanted)
 
 
 def test_the_shipped_weights_are_for_these_features():

@@ -6,13 +6,14 @@ import pytest
 from core import cache
 from core.engine import Engine
 from core.errors import NotIndexed
-from core.faq.entry import Entry
 from core.knowledge import Knowledge, Thresholds
 from core.matching.index_files import encoders_for
-from core.starter import default_lexicon, starter_entries
+from core.starter import starter_entries, word_lists
 from core.text.language import load_language
+from core.text.lexicon import read_word_list
+from tests.content import edited, entry
 
-NEW = Entry("wifi", "Is there free internet?", "The wireless password is at the desk.")
+NEW = entry("wifi", "Is there free internet?", "The wireless password is at the desk.")
 
 
 @pytest.fixture
@@ -43,12 +44,13 @@ def test_what_may_not_be_built_leaves_no_file_of_the_faq(library, tmp_path):
 
 
 def test_a_comment_in_the_word_lists_needs_no_new_index(reopen, library):
-    reopen(replace(library, lexicon="[synonyms]\nbook = novel"))
-    assert reopen(
-        replace(library, lexicon="# Ours\n[synonyms]\nbook = novel # ok"), may_build=False
-    )
+    def listing(words):
+        return replace(library, lexicons={"en": read_word_list(words)})
+
+    reopen(listing("[synonyms]\nbook = novel"))
+    assert reopen(listing("# Ours\n[synonyms]\nbook = novel # ok"), may_build=False)
     with pytest.raises(NotIndexed):
-        reopen(replace(library, lexicon="[synonyms]\nbook = tome"), may_build=False)
+        reopen(listing("[synonyms]\nbook = tome"), may_build=False)
 
 
 @pytest.mark.parametrize("name", ["words.txt", "words.toml"])
@@ -81,23 +83,23 @@ def encoded(steps):
 
 def test_a_small_edit_leaves_most_texts_as_they_were_encoded(reopen, library):
     assert encoded(reopen(library)[1]) == 17
-    edited = replace(library, entries=(NEW, *library.entries[1:]))
-    engine, steps = reopen(edited)
+    changed = replace(library, entries=(NEW, *library.entries[1:]))
+    engine, steps = reopen(changed)
     assert 2 <= encoded(steps) < 17 / 2  # also those with a word whose weight has changed
-    for text, entry in (("do you have free wifi", "wifi"), ("hw can i renew a bk", "renew")):
-        assert engine.ask(text).matches[0].entry.id == entry
+    for text, wanted in (("do you have free wifi", "wifi"), ("hw can i renew a bk", "renew")):
+        assert engine.ask(text).matches[0].entry.id == wanted
 
 
 def test_an_index_is_the_same_whatever_was_indexed_before(reopen, opened, library):
     reopen(library)
-    edited = replace(library, entries=(NEW, *library.entries[1:]))
+    changed = replace(library, entries=(NEW, *library.entries[1:]))
     for text in ("do you have free wifi", "hw can i renew a bk"):
-        assert reopen(edited)[0].ask(text) == opened(edited).ask(text)
+        assert reopen(changed)[0].ask(text) == opened(changed).ask(text)
 
 
 def test_a_first_start_on_the_starter_builds_no_index(reopen, tmp_path):
     entries = starter_entries()
-    engine, steps = reopen(Knowledge(entries, default_lexicon(entries)))
+    engine, steps = reopen(Knowledge(entries, word_lists(entries)))
     assert steps == [], "run training.starter_index"
     assert [file.name for file in tmp_path.glob("*.npz") if "words-" not in file.name[:6]] == []
     assert engine.ask("hw d u know sgns of aids").matches[0].entry.id == "hiv-signs-of-aids"
@@ -106,20 +108,22 @@ def test_a_first_start_on_the_starter_builds_no_index(reopen, tmp_path):
 def test_a_new_phrasing_in_the_starter_is_the_only_text_that_is_encoded(reopen):
     text = "can mosquitoes spread hiv or can mosquitoes not spread hiv"
     entries = tuple(
-        replace(one, alternates=(*one.alternates, text)) if one.id == "hiv-mosquitoes" else one
+        edited(one, alternates=(*one.original.alternates, text))
+        if one.id == "hiv-mosquitoes"
+        else one
         for one in starter_entries()
     )
-    assert encoded(reopen(Knowledge(entries, default_lexicon(entries)))[1]) == 1
+    assert encoded(reopen(Knowledge(entries, word_lists(entries)))[1]) == 1
 
 
 def test_a_new_entry_in_the_starter_is_indexed_from_the_shipped_vectors(reopen):
     entries = (*starter_entries(), NEW)
-    engine, steps = reopen(Knowledge(entries, default_lexicon(entries)))
+    engine, steps = reopen(Knowledge(entries, word_lists(entries)))
     # A new entry changes the weights of its words, and so the few texts that share one.
-    assert 2 <= encoded(steps) < sum(len(entry.phrasings) for entry in entries) / 20
-    for text, entry in ((NEW.question, "wifi"), ("whr do i get prep", "hiv-prep-where")):
+    assert 2 <= encoded(steps) < sum(len(one.phrasings) for one in entries) / 20
+    for text, wanted in ((NEW.question, "wifi"), ("whr do i get prep", "hiv-prep-where")):
         verdict = engine.ask(text)
-        assert (verdict.decision, verdict.matches[0].entry.id) == ("answer", entry)
+        assert (verdict.decision, verdict.matches[0].entry.id) == ("answer", wanted)
 
 
 def test_the_adapter_serves_the_starter_and_the_extra_encoder_any_other_faq(

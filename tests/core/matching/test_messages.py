@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from core.encoders import Encoder
-from core.faq.entry import Entry
+from tests import content
 
 
 def outcome(engine, text, previous=None):
@@ -143,8 +143,12 @@ def test_stopping_treatment_when_well_finds_its_entry_however_it_is_spelt(starte
 
 def test_entries_that_are_added_to_the_starter_are_answered(opened, starter):
     added = (
-        Entry("wifi", "Is there wifi at the clinic?", "Yes. Ask the desk for the password."),
-        Entry("taxi", "Which taxi goes to the clinic?", "Take any taxi from the main rank."),
+        content.entry(
+            "wifi", "Is there wifi at the clinic?", "Yes. Ask the desk for the password."
+        ),
+        content.entry(
+            "taxi", "Which taxi goes to the clinic?", "Take any taxi from the main rank."
+        ),
     )
     engine = opened(replace(starter.knowledge, entries=(*starter.knowledge.entries, *added)))
     assert outcome(engine, "do you have wifi") == ("answer", "wifi")

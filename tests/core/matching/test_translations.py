@@ -1,12 +1,10 @@
-from dataclasses import replace
-
 import pytest
 
-from core.faq.entry import Entry
 from core.knowledge import Knowledge
 from core.matching.matcher import Matcher
 from core.text.language import load_language
 from core.text.tokens import parse
+from tests.content import entry, translated
 
 SWAHILI = {
     "hours": ("Maktaba inafunguliwa saa ngapi?", "Tunafungua saa tatu asubuhi."),
@@ -17,14 +15,12 @@ SWAHILI = {
 }
 
 
-def translated(entry, question, answer):
-    return replace(entry, translations=(Entry(entry.id, question, answer, language="sw"),))
-
-
 @pytest.fixture
 def swahili(library, encoder, index, tmp_path):
     """Opens the library's FAQ in Swahili."""
-    entries = [translated(e, *SWAHILI[e.id]) if e.id in SWAHILI else e for e in library.entries]
+    entries = [
+        translated(e, "sw", *SWAHILI[e.id]) if e.id in SWAHILI else e for e in library.entries
+    ]
     language = load_language("sw", index)
 
     def open_matcher(*more, progress=print):
@@ -48,10 +44,10 @@ def test_other_forms_of_a_translations_words_find_the_whole_entry(swahili):
 
 def test_a_new_translation_is_found_and_alone_is_encoded(swahili):
     swahili()
-    wifi = Entry("wifi", "Is there free internet?", "Ask at the desk.")
+    wifi = entry("wifi", "Is there free internet?", "Ask at the desk.")
     steps = []
     matcher = swahili(
-        translated(wifi, "Kuna mtandao wa bure?", "Uliza mezani."), progress=steps.append
+        translated(wifi, "sw", "Kuna mtandao wa bure?", "Uliza mezani."), progress=steps.append
     )
     assert steps[0] == "Indexing: 0 of 2 texts"
     assert best(matcher, "mtandao ni bure").id == "wifi"

@@ -7,7 +7,7 @@ from hypothesis import given, settings, strategies
 from core import cache
 from core.encoders import Encoding
 from core.text.tokens import parse
-from core.urgent import UrgentDetector, classifier
+from core.urgent import UrgentDetector, classifier, shipped_rulebook
 from core.urgent.passages import PassageJudge
 from training.emergency_texts import starter_examples
 
@@ -86,6 +86,7 @@ def test_english_that_is_spelt_by_ear_is_told_from_other_languages(assess, text,
         "what if a condom bursts",
         "the condom broke three months ago, which test do i need",
         "can tb cause coughing blood",
+        "What does PEP do in an emergency",
         "condom",
         "",
         "?! 🙂",
@@ -216,7 +217,7 @@ def test_a_long_text_is_judged_where_no_sign_matches(assess):
 
 
 def test_the_encoder_finds_what_the_wording_only_hints_at(folder, encoder):
-    detector = UrgentDetector.open("", cache_dir=folder, encoder=encoder)
+    detector = UrgentDetector(shipped_rulebook(), folder, encoder)
     assert (
         "self-harm"
         in detector.assess(parse("what number of these tablets would finish me"), "en").urgent
@@ -225,7 +226,7 @@ def test_the_encoder_finds_what_the_wording_only_hints_at(folder, encoder):
 
 def test_the_encoder_runs_a_bounded_number_of_times(folder, encoder):
     watched = Watched(encoder.encode, encoder.centred)
-    detector = UrgentDetector.open("", cache_dir=folder, encoder=watched)
+    detector = UrgentDetector(shipped_rulebook(), folder, watched)
     watched.texts = 0
     assert detector.assess(parse("where can i get tested"), "en").urgent == ()
     assert watched.texts == 0
@@ -237,7 +238,7 @@ def test_a_failing_or_unknown_encoder_leaves_the_judging_to_the_wording(folder, 
     failing = Watched(encoder.encode, encoder.centred)
     other = Watched(lambda words: Encoding(words, np.ones((1, 4)), np.full(4, 0.5)))
     encoders = (failing, other, Watched(broken))
-    detectors = [UrgentDetector.open("", cache_dir=folder, encoder=each) for each in encoders]
+    detectors = [UrgentDetector(shipped_rulebook(), folder, each) for each in encoders]
     failing.encoding = broken
     for detector in detectors:
         assert detector.assess(parse("my baby is floppy and will not wake"), "en").urgent == (
@@ -256,7 +257,7 @@ def test_the_signs_outlast_a_damaged_model(tmp_path, monkeypatch):
     (tmp_path / "model.npz").write_bytes(b"torn")
     monkeypatch.setattr(classifier, "MODEL", tmp_path / "model.npz")
     classifier.shipped_classifier.cache_clear()
-    detector = UrgentDetector.open("", cache_dir=tmp_path, encoder=None)
+    detector = UrgentDetector(shipped_rulebook(), tmp_path, None)
     assert "model.npz is missing or damaged" in detector.fault
     assert detector.assess(parse("I want to kill myself"), "en").urgent == ("self-harm",)
     assert detector.assess(parse("nimebakwa"), "sw").safety[0].language == "sw"
@@ -267,10 +268,10 @@ def test_the_signs_outlast_a_damaged_model(tmp_path, monkeypatch):
 
 def test_a_damaged_cache_is_built_again(folder, monkeypatch):
     monkeypatch.setattr(cache, "SHIPPED", folder / "nothing is shipped")
-    UrgentDetector.open("", cache_dir=folder, encoder=None)
+    UrgentDetector(shipped_rulebook(), folder, None)
     (path,) = folder.glob("urgent-words-*.npz")
     path.write_bytes(b"torn")
-    detector = UrgentDetector.open("", cache_dir=folder, encoder=None)
+    detector = UrgentDetector(shipped_rulebook(), folder, None)
     assert detector.assess(parse("i wnt 2 hng myslf"), "en").urgent == ("self-harm",)
 
 

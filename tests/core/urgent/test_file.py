@@ -2,21 +2,27 @@
 
 import pytest
 
+from bot.content import documents
 from core.errors import InputError
-from core.urgent import parse_categories, shipped_categories
+from core.tables.limits import decode
+from core.urgent import shipped_rulebook
 from core.urgent.categories import MAX_CATEGORIES, MAX_EXAMPLES
 from core.urgent.notation import parse_groups, parse_sign
 from core.urgent.signs import NEAR, Signs
 from core.urgent.sources import SUBJECTS
+from tests.content import contents_of, entry, rulebook
 
 FIRE = "[category.fire]\naction = 'Get out.'\n"
 
 
 def test_the_shipped_file_has_each_built_in_subject():
-    categories = parse_categories(shipped_categories())
-    assert [(each.name, each.built_in) for each in categories] == [(n, n) for n in SUBJECTS]
-    assert parse_categories(" \n") == categories
-    assert parse_categories("\ufeff" + shipped_categories()) == categories
+    document = documents.show(contents_of([entry("a", "Why?", "So.")]), "urgent", "en")
+    book = rulebook(document)
+    assert [(name, one.built_in) for name, one in book.categories.items()] == [
+        (n, n) for n in SUBJECTS
+    ]
+    assert book == rulebook(" \n") == shipped_rulebook()
+    assert rulebook(decode(document.encode("utf-8-sig"), "urgent.toml")) == book
 
 
 @pytest.mark.parametrize(
@@ -28,13 +34,13 @@ def test_the_shipped_file_has_each_built_in_subject():
         ("[categories.fire]\n", '"categories" is unknown in the file'),
         ("[category.Fire]\naction = 'Go.'", "small letters"),
         ("[category]\nfire = 'Go.'", "must be a heading"),
-        ("[category.fire]\nsigns = 'smoke'", "needs an action"),
+        ("[category.fire]\nsigns = 'smoke'", "must say what to do now"),
         (FIRE, "needs signs or examples"),
         (FIRE + "sings = 'smoke'", '"sings" is unknown'),
         (FIRE + "signs = ['smoke']", "signs must be a text"),
         (FIRE + "signs_swahili = 'moto'", '"signs_swahili" is unknown'),
         (FIRE + "signs = 'a'\nunless_sw = 'b'", '"unless_sw" is unknown'),
-        (FIRE + f"signs = 'a'\naction_sw = '{'a' * 161}'", "action_sw takes 161"),
+        (FIRE + f"signs = 'a'\naction_sw = '{'a' * 161}'", "Swahili: .* takes 161"),
         ("[category.abuse]\naction = 'Go.'\n[category.abuse.burn]", '"burn" is unknown'),
         (FIRE + "built_in = 'fire'", "built_in must be"),
         (f"[category.abuse]\naction = '{'a' * 161}'", "takes 161 SMS characters"),
@@ -55,17 +61,19 @@ def test_the_shipped_file_has_each_built_in_subject():
             id="examples",
         ),
         pytest.param(
-            "".join(f"[category.c{n}]\n" for n in range(MAX_CATEGORIES + 1)),
+            "".join(
+                f"{FIRE}signs = 'a'\n".replace("fire", f"c{n}") for n in range(MAX_CATEGORIES + 1)
+            ),
             "13 categories",
             id="categories",
         ),
-        pytest.param("#" * 500_001, "500,001 characters", id="size"),
+        pytest.param("#" * 1_000_001, "1,000,001 characters", id="size"),
         pytest.param("a = " + "[" * 5_000, "cannot be read", id="nesting"),
     ],
 )
 def test_a_wrong_file_is_refused_with_its_cause(text, complaint):
     with pytest.raises(InputError, match=complaint):
-        parse_categories(text)
+        rulebook(text)
 
 
 @pytest.mark.parametrize(
