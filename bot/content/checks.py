@@ -7,6 +7,7 @@ from typing import Any
 from bot.content.contents import Change, Contents, Key
 from bot.content.kinds import OutOfScope
 from bot.content.titles import field_title, title
+from bot.conversation.stock_texts import Commands
 from core.content.fields import Fault, Path
 from core.errors import InputError
 from core.faq.entry import Entry
@@ -54,6 +55,12 @@ def _faults(contents: Contents, value: Any) -> Iterator[Fault]:
     elif isinstance(value, Category):
         with suppress(InputError):  # which is a fault of the groups
             yield from value.faults(parse_groups(contents.get(SharedLists).word_groups))
+    elif isinstance(value, Commands):
+        # A sender's message is also read with the default language's keywords, and with English.
+        others = [
+            contents.get(Commands, code).keywords for code in (contents.default_language, "en")
+        ]
+        yield from value.faults(*others)
     elif hasattr(value, "faults"):
         yield from value.faults()
 

@@ -96,12 +96,12 @@ def plan_import(
     for key in filter(lambda key: key not in named["merged"], file.rows):
         rows, old, base = file.rows[key], pairs.get(key), bases.get(key)
         if old is None:
-            if all(row.retire for row in rows):
+            if rows[0].retire:
                 named["unknown"] += [] if base else [key]
             elif base and not options.replace and applied(base, rows) == base:
                 named["removed"].append(key)
             else:
-                entry = new_entry([row for row in rows if not row.retire])
+                entry = new_entry(rows)
                 if key in contents.by_id or (key in used and key in file.without_id):
                     named["renamed"] += [] if key in file.without_id else [key]
                     entry = replace(entry, id=new_id(entry.question, taken))

@@ -21,6 +21,7 @@ from core.urgent.sources import LANGUAGES as BUILT_IN
 
 MAX_LANGUAGES = 30
 MAX_NAME_LENGTH = 40
+_NAMELESS = ("Unknown language", "Multiple languages", "No linguistic content")
 
 
 def texts_in_use(contents: Contents, served: tuple[str, ...] = ()) -> Texts:
@@ -64,7 +65,7 @@ def with_language(contents: Contents, typed: str, name: str) -> Change:
             f"{MAX_NAME_LENGTH} characters."
         )
     code, meant = language_code(typed), likely_language(name)
-    if not (code or name):
+    if not (name or (code and known_names(code)[1] not in _NAMELESS)):
         raise InputError(f'Botsa does not know the code "{typed}". Give the language\'s name too.')
     code = code or typed
     for other in contents.languages:

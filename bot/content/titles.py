@@ -41,7 +41,7 @@ def known_names(code: str) -> tuple[str, str]:
     if not (english := Locale("en").languages.get(code)):
         import langcodes  # which knows every code, and is slow to load
 
-        english = langcodes.Language.make(code).display_name()
+        english = langcodes.Language.make(code).display_name().removesuffix(f" [{code}]")
     native = localedata.exists(code) and Locale(code).languages.get(code)
     return native or english, english
 

@@ -27,8 +27,9 @@ def mark_ordinary(contents: Contents, texts: Sequence[str]) -> list[Change]:
     changes = [Change("", shared, replace(shared, ordinary=_with(shared.ordinary, texts)))]
     for name, category in contents.all(Category).items():
         clues = {
-            language: replace(one, examples=_without(one.examples, texts))
+            language: left
             for language, one in category.clues.items()
+            if (left := replace(one, examples=_without(one.examples, texts))) != Clues()
         }
         changes.append(Change(name, category, replace(category, clues=clues)))
     return changes

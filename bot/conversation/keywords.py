@@ -1,7 +1,7 @@
 """Telling commands and picks from questions."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import regex
 
@@ -25,16 +25,16 @@ def _phrase(text: str) -> str:
     return " ".join(plain_words(text))
 
 
-def clashes(lists: Mapping[str, Sequence[str]]) -> Iterator[tuple[str, str]]:
-    """Each list that shares a word with another, and why that cannot be."""
-    roles: dict[str, set[str]] = {}
-    for role, words in (("stop", CARRIER_STOP), ("start", CARRIER_START), *lists.items()):
-        for word in words if role in (*_COMMANDS, *_PLEASANTRIES) else ():
-            roles.setdefault(_phrase(word) or word.strip(), set()).add(role)
-    for word, names in roles.items():
-        for name in sorted(names):
-            if others := names - {name}:
-                yield name, f'"{word}" is a keyword for both {name} and {min(others)}'
+def clashes(lists: Iterable[tuple[str, Sequence[str]]]) -> Iterator[tuple[str, str, str]]:
+    """Each command that shares a word with another: its name, the word and the other's name."""
+    uses: dict[str, list[tuple[str, str]]] = {}
+    for name, words in (("stop", CARRIER_STOP), ("start", CARRIER_START), *lists):
+        for word in words if name in (*_COMMANDS, *_PLEASANTRIES) else ():
+            uses.setdefault(_phrase(word) or word.strip(), []).append((name, word))
+    for same in uses.values():
+        yield from (
+            (name, word, other) for name, word in same for other, _ in same if other != name
+        )
 
 
 class Keywords:

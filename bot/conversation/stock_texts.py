@@ -55,7 +55,7 @@ class Commands:
     )
     phrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
-    def faults(self) -> Iterator[Fault]:
+    def faults(self, *beside: Mapping[str, tuple[str, ...]]) -> Iterator[Fault]:
         for section in ("keywords", "phrases"):
             for name, words in getattr(self, section).items():
                 if len(words) > MAX_KEYWORDS:
@@ -64,7 +64,12 @@ class Commands:
                 if any(len(word) > _MAX_LINE_LENGTH for word in words):
                     cause = f"it has an item of more than {_MAX_LINE_LENGTH:,} characters"
                     yield Fault((section, name), cause)
-        yield from (Fault(("keywords", name), cause) for name, cause in clashes(self.keywords))
+        lists = (pair for one in (self.keywords, *beside) for pair in one.items())
+        for name, word, other in clashes(lists):
+            if word in self.keywords.get(name, ()):
+                yield Fault(
+                    ("keywords", name), f'"{word}" is a keyword for both {name} and {other}'
+                )
 
 
 @cache

@@ -38,8 +38,8 @@ class FaqFile:
     @cached_property
     def entries(self) -> tuple[Entry, ...]:
         """Less the rows that say to retire something."""
-        kept = ([row for row in rows if not row.retire] for rows in self.rows.values())
-        return tuple(new_entry(rows) for rows in kept if rows)
+        kept = (rows for rows in self.rows.values() if not rows[0].retire)
+        return tuple(new_entry(rows) for rows in kept)
 
 
 def read_faq(

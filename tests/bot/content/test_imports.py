@@ -225,3 +225,10 @@ def test_a_stated_language_corrects_one_that_was_found_wrongly(library):
     file = "q,a\nAre there fines?,None."
     assert library.imported(file, language="Shona") == [RENEW, FINES.in_language("sn")]
     assert library.imported(file) == [RENEW, FINES.in_language("sn")]
+
+
+def test_a_retired_entry_does_not_come_back_by_its_translation(line):
+    line.store(DOSE, FINES)
+    file = line.exported().replace(",,v", ",yes,v", 1)
+    for _ in range(2):
+        assert line.imported(file) == [FINES]

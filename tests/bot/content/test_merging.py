@@ -5,6 +5,7 @@ from bot.content.contents import Change
 from bot.content.publishing import prepare, publish, roll_back
 from bot.content.repository import EditConflict
 from bot.conversation.stock_texts import Commands, StockText
+from core.errors import InputError
 from core.text.lexicon import WordList
 from tests.content import contents_of, edited, entry
 
@@ -76,3 +77,9 @@ def test_the_starters_word_lists_go_and_come_with_it_and_own_words_stay(reposito
     roll_back(repository, imported, "a")
     wanted = before.get(WordList, "en").spellings | {"basi": "bus"}
     assert repository.read().get(WordList, "en").spellings == wanted
+
+
+@pytest.mark.parametrize("language", ["sn", "sw"])
+def test_a_keyword_cannot_mean_something_else_than_it_does_in_english(language):
+    with pytest.raises(InputError, match="both stop and help"):
+        contents_of([BUS], ("en", language), **{f"texts_{language}": '[keywords]\nstop = ["Help"]'})
