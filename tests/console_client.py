@@ -30,7 +30,10 @@ class _Forms(HTMLParser):
             self.forms.append((attrs.get("action"), {}, {}))
         elif tag == "input" and "name" in attrs and not unticked and self.forms:
             self.forms[-1][1].setdefault(attrs["name"], []).append(attrs.get("value") or "")
-        elif tag in ("textarea", "button"):
+        elif tag == "option" and (name := self._open.get("name")):
+            if "selected" in attrs or name not in self.forms[-1][1]:
+                self.forms[-1][1][name] = attrs["value"]
+        elif tag in ("textarea", "button", "select"):
             self._open, self._text = attrs, ""
 
     def handle_data(self, data):
@@ -42,6 +45,8 @@ class _Forms(HTMLParser):
             self.forms[-1][1][name] = self._text.removeprefix("\n").replace("\n", "\r\n")
         elif tag == "button":
             self.forms[-1][2][self._text.strip()] = {name: self._open["value"]} if name else {}
+        if tag in ("textarea", "button", "select"):
+            self._open = {}
 
 
 @dataclass

@@ -5,11 +5,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from core.faq.entry import Entry
 from core.faq.files import read_faq, write_faq
 from tests.bot.console.clinic import ENTRIES, HOURS, MISS, NETS, URGENT
 from tests.browser import chromium
 from tests.console_client import PASSWORD
+from tests.content import entry
 from tests.fakes import twilio
 from tests.fakes.inbound import PHONE
 from tests.programs import wait_until
@@ -48,6 +48,7 @@ class Office:
         self.open("/faq/files")
         file = {"name": name, "mimeType": "text/csv", "buffer": write_faq(entries, name)}
         self.page.locator("[type=file]").set_input_files(file)
+        self.page.get_by_label("Retire them").check()
         self.click("See what would change")
         self.sees("Review and publish")
 
@@ -94,7 +95,7 @@ def test_an_operators_week(office, fake_twilio, tmp_path):
 
     office.click("Live log", "link")
     office.sees("Messages appear here")
-    assert HOURS.answer in office.text("wat time do u close")
+    assert HOURS.original.answer in office.text("wat time do u close")
     office.sees("wat time do u close")
 
     office.text(URGENT)
@@ -110,7 +111,7 @@ def test_an_operators_week(office, fake_twilio, tmp_path):
     office.click("Send and close")
     office.sees("Nobody is waiting")
     (sent,) = wait_until(lambda: fake_twilio.sent_to(PHONE))
-    assert sent.text == f"Please come in today.\n{HOURS.answer}"
+    assert sent.text == f"Please come in today.\n{HOURS.original.answer}"
 
     assert "do not know" in office.text(MISS, STRANGER)
     office.click("Gaps", "link")
@@ -120,14 +121,14 @@ def test_an_operators_week(office, fake_twilio, tmp_path):
     office.click("Add the wording to this entry")
     office.sees("No gaps")
     office.in_service()
-    assert NETS.answer in office.text(MISS, STRANGER)
+    assert NETS.original.answer in office.text(MISS, STRANGER)
 
     office.open("/faq/history")
     office.click("Taught 1 wording", "link")
     office.click("Roll back")
     office.sees("Breaks a case")
     office.publish()
-    assert NETS.answer not in office.text(MISS, STRANGER)
+    assert NETS.original.answer not in office.text(MISS, STRANGER)
 
     office.click("Import and export", "link")
     with page.expect_download() as download:
@@ -145,7 +146,15 @@ def test_html_shows_as_text_everywhere_and_every_page_fits_a_phone(office):
         assert page.locator("#planted, body script").count() == 0, page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, page.url
 
-    planted = Entry(f"id{HOSTILE}", f"Q {HOSTILE}", HOSTILE, (f"A {HOSTILE}",), *[HOSTILE] * 3)
+    planted = entry(
+        f"id{HOSTILE}",
+        f"Q {HOSTILE}",
+        HOSTILE,
+        (f"A {HOSTILE}",),
+        HOSTILE,
+        HOSTILE,
+        reviewed=HOSTILE,
+    )
     office.import_faq([*ENTRIES, planted])
     is_text_here()
     page.get_by_label("Note for the history").fill(HOSTILE)

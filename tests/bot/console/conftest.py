@@ -2,7 +2,8 @@
 
 import pytest
 
-from bot.content.contents import Change
+from bot.content.contents import Change, Contents
+from bot.content.publishing import publish
 from bot.content.repository import ContentRepository
 from bot.settings import Settings
 from bot.store import schema
@@ -25,6 +26,7 @@ class Clinic:
     def __init__(self, botsa, fake, database):
         self.botsa, self.fake, self.database = botsa, fake, database
         self.repository = ContentRepository(database)
+        self._at_first = Contents({entry.id: entry for entry in ENTRIES}, self.contents.bodies)
 
     def reset(self):
         self.fake.sent.clear()
@@ -34,14 +36,27 @@ class Clinic:
             connection.execute(schema.properties.delete().where(_SET_IN_THE_CONSOLE))
             for name, role in (("ada", "admin"), ("bo", "counsellor")):
                 add_operator(self.database, connection, name, role, _HASHED)
-        stored, wanted = self.entries, {entry.id: entry for entry in ENTRIES}
-        changes = [Change(key, stored.get(key), wanted.get(key)) for key in stored | wanted]
-        changes += [Change(*edited, None) for edited in self.repository.read().documents.items()]
-        self.repository.publish(changes, "tests", "Reset")
+        now, wanted = self.contents, self._at_first
+        keys = [("entry", key) for key in now.by_id | wanted.by_id]
+        self.repository.save(now, wanted, [*keys, *now.bodies | wanted.bodies], "tests", "Reset")
+
+    @property
+    def contents(self):
+        return self.repository.read()
 
     @property
     def entries(self):
-        return {entry.id: entry for entry in self.repository.read().entries}
+        return self.contents.by_id
+
+    @property
+    def overrides(self):
+        """The kind and key of all that is stored beside the FAQ."""
+        return {(kind, key) for kind, key in self.contents.bodies if kind != "starter"}
+
+    def publish(self, *entries, note=""):
+        """As a colleague would."""
+        changes = [Change(one.id, self.entries.get(one.id), one) for one in entries]
+        publish(self.repository, changes, "cy", note)
 
     def client(self, name):
         client = ConsoleClient(self.botsa.url)

@@ -1,11 +1,9 @@
 """Content managers and a clinician at work, in Chromium at a phone's size."""
 
-from dataclasses import replace
-
 import pytest
 from playwright.sync_api import expect
 
-from bot.content.contents import Change
+from bot.conversation.stock_texts import StockText
 from bot.store import schema
 from bot.store.operators import add_operator, hash_password
 from core.starter import riskiest_ids
@@ -13,6 +11,7 @@ from tests.bot.console.clinic import COST, HOURS, MISS, NETS, PLACE
 from tests.bot.starter import STARTER_BY_ID
 from tests.browser import chromium
 from tests.console_client import PASSWORD
+from tests.content import edited
 
 EDITOR = "/faq/entry?id=hours"
 _PATIENCE_MS = 90_000
@@ -44,6 +43,16 @@ class Admin:
         self.click("Publish")
         self.sees("Published as revision")
 
+    def reads(self, entry):
+        """In the review queue."""
+        expect(self.box("form h2")).to_have_text(entry.question, timeout=_PATIENCE_MS)
+
+    def key(self, key):
+        """One that leads to another page."""
+        self.page.wait_for_load_state()
+        with self.page.expect_navigation():
+            self.page.keyboard.press(key)
+
 
 @pytest.fixture
 def admin(clinic):
@@ -73,7 +82,7 @@ def test_two_admins_lose_nothing_and_are_asked_only_about_the_same_field(clinic,
         person.open(EDITOR)
         person.box("[name=source]").fill(source)
     ada.box("[name=answer]").fill("It is open from 9 to 5.")
-    cy.box("[name=alternates]").fill("\n".join([*HOURS.alternates, "Are you open now"]))
+    cy.box("[name=alternates]").fill("\n".join([*HOURS.original.alternates, "Are you open now"]))
     ada.click("Review the change")
     ada.publish()
 
@@ -84,17 +93,16 @@ def test_two_admins_lose_nothing_and_are_asked_only_about_the_same_field(clinic,
     expect(cy.page.get_by_role("radio")).to_have_count(2)
     cy.page.get_by_label("Use mine").check()
     cy.publish()
-    assert clinic.entries["hours"] == replace(
+    assert clinic.entries["hours"] == edited(
         HOURS,
         answer="It is open from 9 to 5.",
-        alternates=(*HOURS.alternates, "Are you open now"),
+        alternates=(*HOURS.original.alternates, "Are you open now"),
         source="Matron",
-        reviewed="",
     )
 
 
 @pytest.mark.parametrize(
-    ("path", "box"), [(EDITOR, "answer"), ("/faq/texts", "value.texts.greeting")]
+    ("path", "box"), [(EDITOR, "answer"), ("/faq/texts", "text.greeting.texts.en.text")]
 )
 def test_a_draft_survives_tabs_back_and_an_expired_sign_in(clinic, admin, path, box):
     ada, typed = admin("ada"), "Come any time."
@@ -121,8 +129,8 @@ def test_a_draft_survives_tabs_back_and_an_expired_sign_in(clinic, admin, path, 
     expect(field).to_have_value(typed)
     ada.click("Review the change")
     ada.publish()
-    contents = clinic.repository.read()
-    assert typed in contents.by_id["hours"].answer + contents.document("texts")
+    published = clinic.entries["hours"], clinic.contents.get(StockText, "greeting")
+    assert typed in (one.original.body for one in published)
     assert ada.page.evaluate("Object.keys(localStorage).filter((key) => /draft/.test(key))") == []
 
 
@@ -133,41 +141,102 @@ def test_a_draft_can_be_thrown_away(admin):
     ada.page.reload()
     with ada.page.expect_navigation():
         ada.click("Throw it away")
-    expect(ada.box("[name=answer]")).to_have_value(HOURS.answer)
+    expect(ada.box("[name=answer]")).to_have_value(HOURS.original.answer)
 
 
 def test_a_clinician_reviews_with_one_key_and_types_their_name_once(answering, admin):
     answering.text(NETS.question)
     risky = STARTER_BY_ID[riskiest_ids()[0]]
-    answering.repository.publish([Change(risky.id, None, risky)], "tests", "")
+    answering.publish(risky)
     ada = admin("ada")
-
-    def reads(entry):
-        expect(ada.box("form h2")).to_have_text(entry.question, timeout=_PATIENCE_MS)
-        ada.page.wait_for_load_state()
-
     ada.open("/faq/queue")
     ada.sees("Sent 1 time")
-    ada.page.get_by_label("Your name").fill("Dr Reviewer")
-    ada.box("[name=answer]").fill("Each household gets two nets a year.")
-    ada.page.keyboard.press("Control+Enter")
-    reads(risky)
-    ada.page.keyboard.press("r")
-    reads(PLACE)
-    ada.page.keyboard.press("s")
-    reads(COST)
-    answering.repository.publish([Change("cost", COST, replace(COST, answer="Five."))], "cy", "")
-    ada.page.keyboard.press("r")
-    ada.sees("changed this answer while you were reading")
-    expect(ada.box("[name=answer]")).to_have_value("Five.")
-    ada.page.wait_for_load_state()
-    ada.page.keyboard.press("r")
-    reads(PLACE)
+    ada.page.get_by_label("Your name").fill("Dr Rex Cox")
+    ada.key("Control+Enter")
+    ada.reads(risky)
+    ada.key("r")
+    ada.reads(PLACE)
+    ada.key("s")
+    ada.reads(COST)
+    answering.publish(edited(COST, answer="It costs five."))
+    ada.key("r")
+    ada.sees("changed this while you were reading")
+    ada.sees("It costs five.")
+    ada.key("r")
+    ada.reads(PLACE)
 
-    entries = answering.entries
-    reviewed = {key for key, entry in entries.items() if entry.reviewed.startswith("Dr Reviewer, ")}
+    texts = {key: entry.original for key, entry in answering.entries.items()}
+    reviewed = {key for key, text in texts.items() if text.reviewed.startswith("Dr Rex Cox, ")}
     assert reviewed == {"nets", risky.id, "cost"}
-    assert (entries["nets"].answer.split()[3], entries["cost"].answer) == ("two", "Five.")
+    assert texts["cost"].answer == "It costs five."
+
+
+def test_c_corrects_and_x_retires_and_both_lead_back_to_the_queue(clinic, admin):
+    ada = admin("ada")
+    ada.open("/faq/queue")
+    ada.reads(PLACE)
+    ada.key("c")
+    expect(ada.box("[name=answer]")).to_be_focused()
+    ada.page.keyboard.press("Control+a")
+    ada.page.keyboard.type("Next to the church.")
+    ada.key("Control+Enter")
+    ada.key("Control+Enter")
+    ada.reads(PLACE)
+    assert clinic.entries["place"] == edited(PLACE, answer="Next to the church.")
+    ada.key("r")
+
+    ada.reads(COST)
+    ada.key("x")
+    ada.sees(f"Retired {COST.question}")
+    assert "cost" in clinic.entries
+    ada.key("Control+Enter")
+    ada.reads(NETS)
+    assert "cost" not in clinic.entries
+
+
+def leave_a_correction(person, answer):
+    """Typed from the review queue, and not sent."""
+    person.open("/faq/queue?id=place")
+    person.key("c")
+    person.box("[name=answer]").fill(answer)
+    person.open("/faq/queue?id=place")
+
+
+def send_the_restored_correction(person):
+    person.open("/faq/queue?id=place")
+    person.key("c")
+    person.sees("What you typed earlier is still here")
+    person.key("Control+Enter")
+
+
+def test_a_restored_draft_is_not_published_as_reviewed(clinic, admin):
+    ada, unread = admin("ada"), "It has moved to the hill."
+    leave_a_correction(ada, unread)
+    expect(ada.box("main")).not_to_contain_text(unread)
+    ada.key("r")
+    text = clinic.entries["place"].original
+    assert (text.answer, text.reviewed[:4]) == (PLACE.original.answer, "ada,")
+    send_the_restored_correction(ada)
+    ada.publish()
+    text = clinic.entries["place"].original
+    assert (text.answer, text.reviewed) == (unread, "")
+
+
+def test_an_old_correction_does_not_overwrite_a_newer_one(clinic, admin):
+    ada, newer = admin("ada"), "It is by the new market."
+    leave_a_correction(ada, "It is by the old market.")
+    clinic.publish(edited(PLACE, answer=newer))
+    ada.page.reload()
+    ada.key("r")
+    reviewed = clinic.entries["place"]
+    assert (reviewed.original.answer, reviewed.state("en")) == (newer, "reviewed")
+    send_the_restored_correction(ada)
+    ada.sees("Which should stand?")
+    ada.click("Publish")
+    ada.page.get_by_label("Keep theirs").check()
+    ada.click("Publish")
+    ada.sees("Nothing was left to change")
+    assert clinic.entries["place"] == reviewed
 
 
 def test_a_gap_from_first_miss_to_gone(answering, admin):
@@ -183,3 +252,19 @@ def test_a_gap_from_first_miss_to_gone(answering, admin):
     ada.sees("No gaps")
     answering.in_service()
     assert answer in answering.text(MISS, "+26771000001")
+
+
+def test_the_pages_of_languages_and_safety_texts_fit_a_phone(admin):
+    ada = admin("ada")
+    ada.open("/faq/languages")
+    ada.page.get_by_label("Code").fill("sn")
+    ada.click("Add the language")
+    ada.sees("The bot knows enough")
+    ada.open("/faq/safety?language=sw")
+    ada.sees("Medical: choking")
+    ada.click("Change it", "link")
+    ada.box('[name$=".action"]').first.fill("Nenda.")
+    ada.box('[name$=".advice"]').first.fill("Sasa.")
+    ada.sees("12 characters: 1 segment")
+    ada.open("/faq/entry?id=hours&language=sn")
+    ada.sees(HOURS.original.answer)

@@ -1,12 +1,10 @@
 import csv
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from bot.content.contents import Change
-from core.faq.entry import Entry
 from tests.bot.console.clinic import HOURS, MISS, URGENT
+from tests.content import translated
 from tests.fakes.server import Fault
 from tests.programs import wait_until
 
@@ -200,11 +198,9 @@ def test_what_needs_a_look_has_a_tile_a_badge_and_its_languages_name(answering, 
 
 
 def test_an_answer_from_the_faq_comes_in_the_conversations_language(clinic, bo):
-    swahili = Entry("hours", "Kliniki inafunguliwa lini?", "Saa mbili asubuhi.", language="sw")
-    translated = replace(HOURS, translations=(swahili,))
-    clinic.repository.publish([Change("hours", HOURS, translated)], "tests", "Translated")
+    clinic.publish(translated(HOURS, "sw", "Kliniki inafunguliwa lini?", "Saa mbili asubuhi."))
     choices = bo.post("/faq/choices", find="clinic", language="sw")
-    assert "Saa mbili asubuhi." in choices and HOURS.answer not in choices
+    assert "Saa mbili asubuhi." in choices and HOURS.original.answer not in choices
     assert "Where is the clinic? Not in Swahili" in choices
 
 

@@ -16,7 +16,7 @@ def test_the_marks_make_the_entries(ada, clinic):
     assert 'line 1 ("Notes") has no question above it' in page
 
     page.press("See what would change", **{"mark-0": "skip", "mark-4": "topic"}).press("Publish")
-    assert {(e.topic, e.question, e.answer) for e in clinic.entries.values()} == {
+    assert {(e.topic, e.question, e.original.answer) for e in clinic.entries.values()} == {
         ("", "Parking", "It is <b>behind</b> us.\nIt is free."),
         ("Visits", "Lifts", "There are two."),
     }
@@ -49,7 +49,7 @@ def test_a_long_document_is_marked_by_keyboard_on_a_phone(ada, clinic, tmp_path)
         page.get_by_role("button", name="See what would change").press("Enter")
         page.get_by_role("button", name="Publish").first.click(timeout=90_000)
         expect(page.locator("main")).to_contain_text("Published as revision", timeout=90_000)
-    answers = {entry.question: entry.answer for entry in clinic.entries.values()}
+    answers = {entry.question: entry.original.answer for entry in clinic.entries.values()}
     assert answers["Is there a lift?"] == "By the door."
     assert answers["Where is room 150?"] == "Upstairs."
     assert answers["Where is room 280?"] == "Upstairs.\nLost?\nAsk at the desk."

@@ -2,9 +2,9 @@ import pytest
 
 from bot.console.pages.audit import likely_range
 from bot.store import schema
-from core.faq.entry import Entry
 from core.faq.files import write_faq
 from tests.bot.console.clinic import COST, HOURS, MISS, NETS, OTHER_MISS, PLACE, URGENT
+from tests.content import entry
 from tests.programs import wait_until
 
 EYES = ["can i get my eyes tested", "do you check eyesight", "is there an eye doctor"]
@@ -61,7 +61,7 @@ def test_an_import_clears_what_it_answers_and_a_rollback_brings_it_back(answerin
     for words in (EYES[0], MISS):
         answering.text(words)
     sorted_gaps(ada)
-    eyes = Entry("eyes", "Can I get my eyes tested here?", "Yes, on Fridays.", (EYES[0],))
+    eyes = entry("eyes", "Can I get my eyes tested here?", "Yes, on Fridays.", (EYES[0],))
     ada.upload("eyes.csv", write_faq([eyes], "eyes.csv")).press("Publish")
     page = sorted_gaps(ada)
     assert EYES[0] not in page and MISS in page
@@ -81,7 +81,7 @@ def test_only_the_edited_wording_is_kept_and_it_becomes_a_case(answering, ada):
     assert "Choose the entry" in gap.press("Add the wording to this entry")
     done = gap.press("Add the wording to this entry", entry="nets", **{wording_box(gap): MISS})
     assert "No gaps" in done
-    assert answering.entries["nets"].alternates == (MISS,)
+    assert answering.entries["nets"].original.alternates == (MISS,)
     assert ada.get("/gaps/cases.csv").body.decode("utf-8-sig").splitlines() == [
         "text,expected",
         f"{MISS},nets",
@@ -98,29 +98,43 @@ def test_a_gap_starts_a_new_entry(answering, ada):
     review = editor.press("Review the change", question="Any recipes?", answer="Ask the cook.")
     assert OTHER_MISS in sorted_gaps(ada)
     assert "No gaps" in review.press("Publish")
-    assert answering.entries["any-recipes"].answer == "Ask the cook."
-    assert [case.expected for case in answering.rows("cases")] == ["any-recipes"]
+    assert answering.entries["any-recipes"].original.answer == "Ask the cook."
+    cases = {case.text: case.expected for case in answering.rows("cases")}
+    assert cases == dict.fromkeys(("Any recipes?", OTHER_MISS), "any-recipes")
+
+
+@pytest.mark.parametrize("question", [EYES[0], "Do you have an optician?"])
+def test_a_new_entry_keeps_the_most_asked_wording_whatever_its_question(answering, ada, question):
+    for number, words in enumerate((EYES[1], EYES[0], EYES[0])):
+        answering.text(words, f"+2677100000{number}")
+    sorted_gaps(ada)
+    answering.change("gaps", gap=1)
+    editor = ada.get("/gaps").follow(EYES[0]).press("Start a new entry")
+    assert editor.form("Review the change")[1]["question"] == [EYES[0]]
+    editor.press("Review the change", question=question, answer="On Fridays.").press("Publish")
+    (new,) = (one for one in answering.entries.values() if one.question == question)
+    assert new.phrasings == list(dict.fromkeys([question, *EYES[:2]]))
 
 
 def test_what_is_out_of_scope_does_not_come_back_as_a_gap(answering, ada):
     answering.text(MISS)
     sorted_gaps(ada).follow(MISS).press("Mark as out of scope")
-    assert answering.repository.read().knowledge.out_of_scope == (MISS,)
+    assert answering.contents.knowledge.out_of_scope == (MISS,)
     answering.in_service()
     answering.text(MISS)
     assert "No gaps" in sorted_gaps(ada)
 
 
 def test_a_new_lesson_replaces_an_earlier_one(clinic, ada):
-    for words in (COST.alternates[0], COST.question):
+    for words in (COST.original.alternates[0], COST.question):
         clinic.text(words)
     alternate, question = (ada.get(f"/gaps/{turn.id}") for turn in clinic.rows("turns"))
     assert "is the question of an entry" in question.press("Mark as out of scope")
     alternate.press("Mark as out of scope")
-    assert clinic.entries["cost"].alternates == ()
+    assert clinic.entries["cost"].original.alternates == ()
     alternate.press("Add the wording to this entry", entry="nets")
-    assert clinic.entries["nets"].alternates == COST.alternates
-    assert clinic.repository.read().documents == {}
+    assert clinic.entries["nets"].original.alternates == COST.original.alternates
+    assert clinic.overrides == set()
     assert [case.expected for case in clinic.rows("cases")] == ["nets"]
 
 
@@ -142,7 +156,7 @@ def test_urgent_examples_are_added_from_a_message_after_a_review(answering, ada)
     alarm = ada.get("/inbox").follow(URGENT).follow("This was not urgent")
     review = alarm.press("It is not urgent", **{wording_box(alarm): "my feet are killing me so"})
     assert "my feet are killing me so" in review
-    assert answering.repository.read().documents == {}
+    assert answering.overrides == set()
 
 
 def test_a_pick_changes_nothing_until_it_is_accepted(clinic, ada):
@@ -153,17 +167,17 @@ def test_a_pick_changes_nothing_until_it_is_accepted(clinic, ada):
     page = ada.get("/gaps/suggestions")
     assert clinic.entries["cost"] == COST
     assert "No suggestions" in page.press("Add to the entry")
-    assert clinic.entries["cost"].alternates[-1] == "is it pricey"
+    assert clinic.entries["cost"].original.alternates[-1] == "is it pricey"
 
 
 def test_the_audit_draws_each_real_answer_once_and_exports_its_labels(answering, ada, bo):
-    for entry in (HOURS, PLACE, COST):
-        answering.text(entry.question)
+    for one in (HOURS, PLACE, COST):
+        answering.text(one.question)
     bo.post("/try", text=NETS.question)
     page = bo.get("/audit")
     assert page.press("Mark as wrong").status == 422
     for _ in range(3):
-        wrong = COST.answer in page
+        wrong = COST.original.answer in page
         page = page.press("Mark as wrong", entry="") if wrong else page.press("Right")
     assert "Nothing to check" in page
     assert "67% right 2 of 3 answers" in page

@@ -1,37 +1,101 @@
+import re
+
 import pytest
 
+from bot.conversation.stock_texts import Commands, StockText
+from core.text.lexicon import WordList
 from tests.bot.console.clinic import COST, HOURS
 
-FORM = "/faq/translation?id=cost&language=sn"
+FORM = "/faq/entry?id=cost&language=sn"
 SHONA = {"question": "Kurapwa kunodhura marii?", "answer": "Hakubhadharwi."}
+UNSCREENED = "cannot tell which messages in Shona are urgent"
 
 
 @pytest.fixture
 def shona(clinic, ada):
-    ada.get("/faq/languages").press("Add the language", name="Shona", code="SN")
+    ada.get("/faq/languages").press("Add the language", language="Shona", code="SN")
     return clinic
+
+
+def publish(form, typed):
+    return form.press("Review the change", **typed).press("Publish")
 
 
 def test_a_language_needs_a_code_and_a_name(ada):
     page = ada.get("/faq/languages")
-    assert "two or three small letters" in page.press("Add the language", name="Shona", code="s1")
+    assert "two or three letters" in page.press("Add the language", language="Shona", code="s1")
     assert "name too" in page.press("Add the language", code="qqq")
+
+
+def test_adding_a_language_cannot_rename_or_double_one(shona, ada):
+    page, before = ada.get("/faq/languages"), shona.contents
+    for name, code, cause in (
+        ("Ndebele", "sn", "has Shona (sn) already"),
+        ("Sheng", "en", "has English (en) already"),
+        ("Shona", "sna", "has Shona (sn) already"),
+        ("", "eng", "has English (en) already"),
+        ("shona", "qqq", "has Shona (sn) already"),
+        ("Luganda", "sw", "sw is the code of Swahili"),
+        ("Swahili", "sv", "The code of Swahili is sw"),
+    ):
+        refused = page.press("Add the language", language=name, code=code)
+        assert (refused.status, cause in refused) == (422, True), (name, code)
+    assert shona.contents == before
 
 
 def test_an_added_language_shows_what_is_missing_and_is_served_once_written(shona, ada):
     missing = ada.get("/faq/languages").follow("4 missing")
     form = missing.follow(COST.question)
-    assert COST.answer in form
-    left = form.press("Review the change", **SHONA).press("Publish")
+    assert COST.original.answer in form
+    left = publish(form, SHONA)
     assert (HOURS.question in left, SHONA["question"] in left) == (True, False)
     shona.in_service()
     assert SHONA["answer"] in shona.text(SHONA["question"])
-    assert "no examples of emergencies in Shona" in ada.get("/faq/languages")
+    assert "Self-harm: no examples or signs" in ada.get("/faq/languages")
+
+
+def test_a_new_entry_is_in_the_chosen_language_and_the_default_stays(shona, ada):
+    publish(ada.get("/faq/entry?language=sn"), SHONA)
+    assert shona.entries["kurapwa-kunodhura-marii"].languages == ("sn",)
+    assert "English en, the default" in ada.get("/faq/languages")
+    publish(ada.get("/faq/entry?id=kurapwa-kunodhura-marii"), {"topic": "Mari"})
+    assert shona.entries["kurapwa-kunodhura-marii"].languages == ("sn",)
+
+
+def test_a_language_is_screened_only_once_an_operator_says_so(shona, ada):
+    def reaches_a_person(sender):
+        shona.in_service()
+        before = ada.get("/inbox").text.count(SHONA["question"])
+        assert SHONA["answer"] in shona.text(SHONA["question"], sender)
+        is_listed = ada.get("/inbox").text.count(SHONA["question"]) > before
+        assert (UNSCREENED in ada.get("/faq")) == is_listed
+        return is_listed
+
+    publish(ada.get(FORM), SHONA)
+    unread = ada.get("/faq/languages")
+    example = {"category.self-harm.clues.sn.examples": "ndinoda kuzviuraya"}
+    publish(ada.get("/faq/urgent?part=category.self-harm&language=sn"), example)
+    assert reaches_a_person("+26771000001")
+    assert "changed meanwhile" in unread.press("The bot knows enough", name="Matron")
+    page = ada.get("/faq/languages")
+    assert "Self-harm: examples 1" in page and "Medical: no examples or signs" in page
+    assert "Type the name" in page.press("The bot knows enough")
+    assert shona.contents.rulebook.screened == set()
+
+    page = page.press("The bot knows enough", name="Matron")
+    assert "as Matron, " in page
+    assert not reaches_a_person("+26771000002")
+    page.press("Let a person read each message again")
+    assert reaches_a_person("+26771000003")
 
 
 def test_a_changed_answer_stops_its_translation_until_that_is_checked(shona, ada):
-    ada.get(FORM).press("Review the change", **SHONA, reviewed="Speaker").press("Publish")
-    assert shona.entries["cost"].reviewed == ""
+    publish(ada.get(FORM), SHONA)
+    ada.get("/faq/queue?language=sn").press("Reviewed, next R", name="Speaker")
+    assert [shona.entries["cost"].state(code) for code in ("en", "sn")] == [
+        "unreviewed",
+        "reviewed",
+    ]
     review = ada.get("/faq/entry?id=cost").press("Review the change", answer="It costs five.")
     assert "Out of date" in review
     review.press("Publish")
@@ -40,23 +104,100 @@ def test_a_changed_answer_stops_its_translation_until_that_is_checked(shona, ada
     assert ("It costs five." in reply, SHONA["answer"] in reply) == (True, False)
 
     assert "1 out of date" in ada.get("/faq/languages")
-    ada.get("/faq/queue?language=sn").press("Reviewed, next R", answer="Inodhura shanu.", name="Bo")
-    text = shona.entries["cost"].translation("sn")
-    assert (text.answer, text.outdated, text.reviewed[:3]) == ("Inodhura shanu.", False, "Bo,")
-    assert shona.entries["cost"].reviewed == ""
+    form = ada.get("/faq/queue?language=sn").follow("Correct")
+    queue = publish(form, {"answer": "Inodhura shanu."})
+    assert shona.entries["cost"].state("sn") == "unreviewed"
+    queue.press("Reviewed, next R", name="Bo")
+    language, text = shona.entries["cost"].sent("sn")
+    assert (language, text.answer, text.reviewed[:3]) == ("sn", "Inodhura shanu.", "Bo,")
+    assert shona.entries["cost"].state("en") == "unreviewed"
+
+
+def test_a_tick_on_either_side_keeps_a_translation_in_use(shona, ada):
+    publish(ada.get(FORM), SHONA)
+    publish(ada.get("/faq/entry?id=cost"), {"answer": "It is free of charge.", "same": "1"})
+    assert shona.entries["cost"].is_current("sn")
+    publish(ada.get("/faq/entry?id=cost"), {"answer": "It costs nothing."})
+    assert not shona.entries["cost"].is_current("sn")
+    publish(ada.get(FORM), {"same": "1"})
+    assert shona.entries["cost"].is_current("sn")
 
 
 def test_texts_word_lists_and_safety_texts_are_kept_apart_by_language(shona, ada):
     for page, typed in (
-        ("texts?", {"value.texts.greeting": "Mhoro."}),
-        ("texts?part=keywords&", {"value.keywords.menu": "misoro"}),
+        ("texts?", {"text.greeting.texts.sn.text": "Mhoro."}),
+        ("texts?part=keywords&", {"commands.sn.keywords.menu": "misoro"}),
         ("lexicon?", {"word-new0": "mari", "forms-new0": "mri"}),
-        ("urgent?", {"value.category.self-harm.action": "Enda kuchipatara izvozvi."}),
+        ("urgent?", {"safety.self-harm.texts.sn.action": "Enda kuchipatara izvozvi."}),
     ):
-        ada.get(f"/faq/{page}language=sn").press("Review the change", **typed).press("Publish")
-    contents = shona.repository.read()
-    assert set(contents.documents) == {"languages", "texts.sn", "lexicon.sn", "urgent"}
-    assert "Mhoro." in contents.documents["texts.sn"] and "misoro" in contents.documents["texts.sn"]
-    assert contents.knowledge.lexicons == {"sn": "[spellings]\nmari = mri\n"}
+        publish(ada.get(f"/faq/{page}language=sn"), typed)
+    assert shona.overrides == {
+        *((kind, "sn") for kind in ("language", "commands", "lexicon")),
+        *(("text", "greeting"), ("safety", "self-harm")),
+    }
+    contents = shona.contents
+    greeting = contents.get(StockText, "greeting")
+    assert (greeting.texts["sn"].text, greeting.original) == ("Mhoro.", greeting.shipped["en"])
+    assert contents.get(Commands, "sn").keywords == {"menu": ("misoro",)}
+    assert contents.knowledge.lexicons == {"sn": WordList({"mri": "mari"})}
     assert "Enda kuchipatara" in ada.get("/faq/safety?language=sn")
     assert "Enda kuchipatara" not in ada.get("/faq/safety")
+
+
+def safety_texts(clinic):
+    """What senders get, by its key and their language."""
+    contents = clinic.contents
+    return {
+        (key, code): one.sent(code)[1].wording
+        for key, one in contents.rulebook.safety.items()
+        for code in contents.spoken
+    }
+
+
+def test_a_word_added_to_the_usual_swahili_advice_changes_no_first_aid(clinic, ada):
+    before, box = safety_texts(clinic), "safety.medical.texts.sw.advice"
+    form = ada.get("/faq/urgent?part=category.medical&language=sw")
+    typed = f"{form.form('Review the change')[1][box]} Pole."
+    review = form.press("Review the change", **{box: typed})
+    assert review.body.count(b"<ins>") == 1 and b"<ins> Pole.</ins>" in review.body
+    review.press("Publish")
+    assert ("medical.choking", "sw") in before
+    assert safety_texts(clinic) == before | {("medical", "sw"): f"{before['medical', 'sw']} Pole."}
+
+
+def test_a_changed_english_safety_text_takes_an_own_swahili_one_out_of_use(clinic, ada):
+    english, swahili = (f"/faq/urgent?part=category.abuse&language={c}" for c in ("en", "sw"))
+    box, own = "safety.abuse.texts.{}.advice".format, "Nenda kituo cha Tumaini."
+    publish(ada.get(english), {box("en"): "The Tumaini centre is open."})
+    publish(ada.get(swahili), {box("sw"): own})
+    ada.get("/faq/safety?language=sw").press("Mark as reviewed", name="Nurse")
+    assert own in safety_texts(clinic)["abuse", "sw"]
+
+    closed = "The Tumaini centre is closed."
+    review = ada.get(english).press("Review the change", **{box("en"): closed})
+    assert re.search(r"Out of date in (\w+, )*Swahili", review.text)
+    assert own in review.text.split("What senders get in Swahili")[1]
+    review.press("Publish")
+    sent = safety_texts(clinic)["abuse", "sw"]
+    assert (own in sent, sent.endswith(closed)) == (False, True)
+    assert "Abuse Out of date" in ada.get("/faq/safety?language=sw")
+
+    form = ada.get(swahili)
+    assert b"<del>open.</del><ins>closed.</ins>" in form.body
+    assert "Nothing would change" in form.press("Review the change")
+    publish(form, {box("sw"): "Kituo cha Tumaini kimefungwa."})
+    assert safety_texts(clinic)["abuse", "sw"].endswith("kimefungwa.")
+    assert "Abuse Not reviewed" in ada.get("/faq/safety?language=sw")
+
+
+def test_an_own_safety_translation_is_confirmed_by_a_tick_or_emptied_away(clinic, ada):
+    english, swahili = (f"/faq/urgent?part=category.abuse&language={c}" for c in ("en", "sw"))
+    own, shipped = "Nenda kituo cha Tumaini.", safety_texts(clinic)
+    publish(ada.get(swahili), {"safety.abuse.texts.sw.advice": own})
+    publish(ada.get(english), {"safety.abuse.texts.en.advice": "Go to the Tumaini centre."})
+    assert own not in safety_texts(clinic)["abuse", "sw"]
+    publish(ada.get(swahili), {"safety.abuse.texts.sw.same": "1"})
+    assert safety_texts(clinic)["abuse", "sw"].endswith(own)
+    publish(ada.get(swahili), {"safety.abuse.texts.sw.advice": ""})
+    publish(ada.get(english), {"safety.abuse.texts.en.advice": ""})
+    assert (safety_texts(clinic), clinic.overrides) == (shipped, set())

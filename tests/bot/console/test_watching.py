@@ -46,7 +46,7 @@ def test_a_poll_costs_nothing_until_something_changes(answering, bo):
 def test_counts_leave_out_the_simulator_and_hold_no_text(answering, bo, tmp_path):
     for words in (HOURS.question, HOURS.question, MISS):
         answering.text(words)
-    assert COST.answer in bo.get("/try").press("Send", text=COST.question)
+    assert COST.original.answer in bo.get("/try").press("Send", text=COST.question)
     bo.post("/try", text=URGENT)
     page = bo.get("")
     for shown in ("3 questions", "Answered 2 (67%)", "0 Urgent, waiting", "Visits 2", "about 1.50"):
@@ -66,8 +66,8 @@ def test_counts_leave_out_the_simulator_and_hold_no_text(answering, bo, tmp_path
 def test_each_operator_has_a_phone_of_their_own(answering, ada, bo):
     page = bo.get("/try?app=telegram").press("Send", text=COST.question)
     assert "Thank you for telling us" in page.press("Helpful")
-    assert COST.answer not in ada.get("/try?app=telegram")
-    assert COST.answer not in page.follow("New phone")
+    assert COST.original.answer not in ada.get("/try?app=telegram")
+    assert COST.original.answer not in page.follow("New phone")
     assert answering.rows("votes") == []
 
 
