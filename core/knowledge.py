@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from core.content.fields import About, Fault
+from core.content.fields import Fault, FieldInfo
 from core.faq.entry import Entry
 from core.text.lexicon import Lexicon, WordList
 from core.urgent.categories import Rulebook
@@ -13,11 +13,14 @@ from core.urgent.categories import Rulebook
 @dataclass(frozen=True, slots=True)
 class Thresholds:
     answer: Annotated[
-        float, About("Answer when this sure (%)", "Higher: fewer wrong answers, and more menus.")
+        float,
+        FieldInfo("Answer when this sure (%)", "Higher: fewer wrong answers, and more menus."),
     ]
     menu: Annotated[
         float,
-        About("Offer a menu when this sure (%)", "Below this, the bot says that it does not know."),
+        FieldInfo(
+            "Offer a menu when this sure (%)", "Below this, the bot says that it does not know."
+        ),
     ]
 
     def faults(self) -> Iterator[Fault]:

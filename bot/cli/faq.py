@@ -47,7 +47,7 @@ def import_(
 ) -> None:
     """Add and update entries from a file, all or nothing."""
     from bot.content.imports import Options, plan_import, read_file
-    from bot.content.publishing import described, prepare, publish
+    from bot.content.publishing import list_conflicts, prepare, publish
     from bot.content.urgent import hiv_text
     from bot.settings import load_settings
     from core.faq.files import FaultyRows
@@ -63,12 +63,12 @@ def import_(
         except FaultyRows as error:
             raise InputError(f"{error}\nTo import the other rows, add --skip-faulty.") from None
         contents = repository.read()
-        plan = plan_import(repository, contents, incoming, options, AUTHOR, note)
+        plan = plan_import(repository, contents, incoming, options)
         ready, revision = prepare(contents, plan.changes), None
         if ready.conflicts and not keep:
             raise InputError(
-                f"Both the file and a colleague have changed {described(ready.conflicts)} since "
-                "the export, so nothing was saved. Choose with --keep file or --keep stored."
+                f"Both the file and a colleague have changed {list_conflicts(ready.conflicts)} "
+                "since the export, so nothing was saved. Choose with --keep file or --keep stored."
             )
         ids = {conflict.id for conflict in ready.conflicts}
         if theirs := ids if keep == "stored" else set():

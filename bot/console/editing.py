@@ -12,7 +12,7 @@ from bot.content.checks import Refused
 from bot.content.contents import Change, Contents
 from bot.content.drafts import DraftSummary, draft_changes, draft_summary, save_draft
 from bot.content.publishing import prepare
-from bot.content.repository import about
+from bot.content.repository import changes_of
 from core.errors import InputError
 
 
@@ -25,7 +25,7 @@ def base_revision(ctx: RequestContext) -> int:
 
 
 def as_opened(ctx: RequestContext, kinds: Collection[str], keys: Collection[str] = ()) -> Contents:
-    return ctx.repository.as_of(ctx.content.contents, base_revision(ctx), about(kinds, keys))
+    return ctx.repository.as_of(ctx.content.contents, base_revision(ctx), changes_of(kinds, keys))
 
 
 def reopened(ctx: RequestContext) -> tuple[DraftSummary | None, list[Change]]:

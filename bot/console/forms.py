@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from bot.console.request_context import Fields
 from bot.content.checks import Refused
 from bot.content.differences import shown
-from core.content.fields import About, described
+from core.content.fields import FieldInfo, described
 from core.content.texts import Translated
 from core.faq.cleaning import one_line, paragraphs
 from core.text.lexicon import listed
@@ -19,7 +19,7 @@ _T = TypeVar("_T", bound=Translated[Any])
 @dataclass(frozen=True, slots=True)
 class Box:
     name: str
-    about: About
+    about: FieldInfo
     value: Any
     has_commas: bool = False  # between the items of a list, in place of lines
 
@@ -72,7 +72,7 @@ def _boxes(model: object, prefix: str) -> Iterator[tuple[str, str, Box]]:
             continue
         for key, words in value.items():
             if isinstance(words, tuple):
-                label = About(key.replace("_", " ").capitalize())
+                label = FieldInfo(key.replace("_", " ").capitalize())
                 yield name, key, Box(f"{prefix}{name}.{key}", label, words, has_commas=True)
 
 

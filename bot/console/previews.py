@@ -7,7 +7,7 @@ from core.content.fields import described
 from core.faq.entry import EntryText
 from core.text import gsm
 
-_MOST = {name: about.most for name, about in described(EntryText).items()}
+_MOST = {name: about.max_length for name, about in described(EntryText).items()}
 _LOOKS_ALIKE = 0.4
 _MOST_MESSAGES = 5
 

@@ -10,7 +10,7 @@ from bot.console.forms import Box, as_typed, boxes_of, with_same_meaning
 from bot.console.request_context import Fields
 from bot.content.contents import Change, Contents
 from bot.conversation.stock_texts import Commands, StockText, shipped_commands, shipped_file
-from core.content.fields import Path, described
+from core.content.fields import FieldPath, described
 from core.content.texts import ShippedText
 from core.knowledge import Thresholds
 from core.text.lexicon import WordList
@@ -25,7 +25,7 @@ _NOTE_AND_KEY = re.compile(r"^((?:#.*\n)+)(\w+) =", re.MULTILINE)
 class Section:
     kind: str
     key: str
-    path: Path  # empty, or a field that holds a model for each language, and the language
+    path: FieldPath  # empty, or a field that holds a model for each language, and the language
     model: Any
     heading: str = ""
     hint: str = ""
@@ -42,7 +42,7 @@ class Section:
         """The whole that this is a part of, with what was typed here."""
         model = as_typed(self.model, form, self.prefix)
         if isinstance(value, ShippedText):
-            new = _reworded(value, self.path[1], model)
+            new = value.reworded(self.path[1], model)
             return (
                 with_same_meaning(value, new, self.path[1]) if form[f"{self.prefix}same"] else new
             )
@@ -64,15 +64,6 @@ class Section:
             if value
             else model
         )
-
-
-def _reworded(value: ShippedText[Any], language: str, typed: Any) -> ShippedText[Any]:
-    """A box that is emptied goes back to how it came."""
-    usual = value.shipped.get(language, typed)
-    text = replace(
-        typed, **{n: getattr(typed, n) or getattr(usual, n) for n in described(type(typed))}
-    )
-    return value.reworded(language, text if text.body or language == value.language else None)
 
 
 def parts_of(contents: Contents, name: str) -> dict[str, str]:

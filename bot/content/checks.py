@@ -8,7 +8,7 @@ from bot.content.contents import Change, Contents, Key
 from bot.content.kinds import OutOfScope
 from bot.content.titles import field_title, title
 from bot.conversation.stock_texts import Commands
-from core.content.fields import Fault, Path
+from core.content.fields import Fault, FieldPath
 from core.errors import InputError
 from core.faq.entry import Entry
 from core.faq.rules import MAX_ENTRIES, entry_faults, question_key
@@ -19,7 +19,7 @@ from core.urgent.notation import parse_groups
 class Refused(InputError):
     """Names the place of the fault, so that a form can mark its box."""
 
-    def __init__(self, message: str, key: Key = ("", ""), path: Path = ()) -> None:
+    def __init__(self, message: str, key: Key = ("", ""), path: FieldPath = ()) -> None:
         super().__init__(message)
         self.key, self.path = key, path
 
@@ -53,7 +53,7 @@ def _faults(contents: Contents, value: Any) -> Iterator[Fault]:
     if isinstance(value, Entry):
         yield from entry_faults(value)
     elif isinstance(value, Category):
-        with suppress(InputError):  # which is a fault of the groups
+        with suppress(InputError):  # faulty word groups are reported on their own
             yield from value.faults(parse_groups(contents.get(SharedLists).word_groups))
     elif isinstance(value, Commands):
         # A sender's message is also read with the default language's keywords, and with English.

@@ -70,7 +70,10 @@ class Contents:
 
     @cached_property
     def languages(self) -> tuple[str, ...]:
-        """Those of the settings, the default one first, then the FAQ's, then the added ones."""
+        """The helpline's: `configured`, then the FAQ's, then those that operators added.
+
+        Of these, the engine serves only those that have entries.
+        """
         written = (language for entry in self.entries for language in entry.texts)
         return tuple(dict.fromkeys((*self.configured, *written, *self.all(Language))))
 
@@ -146,6 +149,12 @@ class Contents:
             by_id={key: as_served(entry, self.configured, live) for key, entry in live.items()},
             bodies={key: body for key, body in bodies.items() if body is not None},
         )
+
+    def changes_to(self, after: "Contents", made: Iterable[Change]) -> list[Change]:
+        """What those changes came to in the end: one for each thing that now differs."""
+        keys = dict.fromkeys((one.kind, one.key) for one in made)
+        changes = (Change(key, self.find(kind, key), after.find(kind, key)) for kind, key in keys)
+        return [one for one in changes if one.before != one.after]
 
     @cached_property
     def baselines(self) -> dict[str, Entry]:

@@ -7,7 +7,7 @@ from typing import Any
 from bot.content.contents import Change, Contents
 from bot.content.kinds import Language
 from bot.content.titles import field_title, language_name, language_names
-from core.content.fields import Path
+from core.content.fields import FieldPath
 from core.content.texts import Text, Translated
 from core.text.lexicon import WordList, by_word
 from core.urgent.categories import Category
@@ -60,7 +60,7 @@ def shown(value: Any) -> str:
     return "\n".join(value) if isinstance(value, tuple) else value or ""
 
 
-def _values(value: Any, path: Path = ()) -> Iterator[tuple[Path, Shown]]:
+def _values(value: Any, path: FieldPath = ()) -> Iterator[tuple[FieldPath, Shown]]:
     if isinstance(value, WordList):
         for section in ("spellings", "synonyms"):
             rows = by_word(getattr(value, section)).items()

@@ -1,7 +1,8 @@
 """What importing an FAQ file would do to the stored FAQ, starter entries included."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.content.contents import Change, Contents
@@ -16,7 +17,7 @@ from core.faq.language_codes import language_code
 from core.faq.pairing import merged_away, only_translates, pair_up
 from core.faq.rows import FIELDS, Row, applied, new_entry, version_of
 from core.faq.rules import new_id, question_key
-from core.languages import UNKNOWN
+from core.languages import ENGLISH, UNKNOWN
 from core.row_languages import detect_languages
 from core.tables.limits import listing
 
@@ -25,7 +26,7 @@ _NOTES = {
     "unknown": "Nothing retired, as no entry has the id or question of",
     "renamed": "Added under new ids, as other entries have these numbers",
     "merged": "Skipped, as they were merged into other entries of the file",
-    "heirs": "Read under the id of the entry that they were merged into",
+    "heirs": "Read as the entry that they were merged into",
     "alone": "Added as entries of their own, as no stored entry has their id",
     "rivals": "Starter entries removed, as the file asks the same",
     "edited": "Starter entries that stay, as they were edited here",
@@ -44,12 +45,12 @@ class Options:
     language: str = ""  # of the rows that name none
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Import:
-    changes: list[Change] = field(default_factory=list)  # from each entry as it was exported
-    notes: list[str] = field(default_factory=list)
-    unchanged: int = 0
-    ends_starter: bool = False  # so the helpline may now be about another subject than HIV
+    changes: list[Change]  # each starts from the entry as it was exported, if that is known
+    notes: list[str]
+    unchanged: int
+    ends_starter: bool  # so the helpline may now be about another subject than HIV
 
 
 def export(contents: Contents, name: str) -> bytes:
@@ -65,125 +66,157 @@ def read_file(settings: Settings, data: bytes | Draft, name: str, options: Optio
     detect = (
         None if stated else partial(detect_languages, default, settings.private_folder("index"))
     )
-    return parse_faq(data, name, stated or default, detect, skip_faulty=options.skip_faulty)
+    file = parse_faq(data, name, stated or default, detect, skip_faulty=options.skip_faulty)
+    return replace(file, without_language=frozenset()) if stated else file
 
 
 def plan_import(
-    repository: ContentRepository,
-    contents: Contents,
-    file: FaqFile,
-    options: Options,
-    author: str,
-    note: str,
+    repository: ContentRepository, contents: Contents, file: FaqFile, options: Options
 ) -> Import:
-    """`author` and `note` are those of the revision that it will become."""
-    plan = Import()
-    named: dict[str, list[str]] = {name: [] for name in _NOTES}
-    translates = only_translates(contents.entries, file)
-    if translates:
-        options = replace(options, replace=False, starter="keep")
-    starters = {e.id for e in contents.entries if _is_starter(contents, e)}
-    untouched = {key for key in starters if contents.is_untouched(contents.by_id[key])}
-    unwanted = starters if options.replace else untouched if options.starter else set()
-    unwanted = set() if options.starter == "keep" else unwanted
-    pairs = pair_up(contents.entries, file, unwanted, translates=translates)
-    bases, by_others = _as_exported(repository, contents, file, author, note)
-    dropping = {row.language for rows in file.rows.values() for row in rows if options.replace}
-    # A starter's id is never handed out, or its translations and corrections would follow it.
-    used = {*contents.baselines, *(k for e in contents.entries for k in (e.id, *e.former_ids))}
-    taken, named["merged"] = used | file.rows.keys(), merged_away(contents.entries, file)
-
-    for key in filter(lambda key: key not in named["merged"], file.rows):
-        rows, old, base = file.rows[key], pairs.get(key), bases.get(key)
-        if old is None:
-            if rows[0].retire:
-                named["unknown"] += [] if base else [key]
-            elif base and not options.replace and applied(base, rows) == base:
-                named["removed"].append(key)
-            else:
-                entry = new_entry(rows)
-                if key in contents.by_id or (key in used and key in file.without_id):
-                    named["renamed"] += [] if key in file.without_id else [key]
-                    entry = replace(entry, id=new_id(entry.question, taken))
-                    taken.add(entry.id)
-                named["alone"] += [entry.id] if translates else []
-                plan.changes.append(Change(entry.id, None, entry))
-            continue
-        start = base if base and base.id == old.id else old
-        if key in file.unnamed:
-            start, rows = _in_stored_language(start, rows[0], options.language, contents)
-        if old.id in unwanted and _rewrites(rows, contents.baselines[old.id]):
-            rows = [replace(row, columns=row.columns.union(FIELDS)) for row in rows]
-        is_retired = any(row.retire and row.language == start.language for row in rows)
-        new = None if is_retired else applied(start, rows, dropping)
-        # An entry that only this same file has changed needs no merge.
-        is_merged = key in by_others and not options.replace
-        if new == old or (is_merged and new == base):
-            plan.unchanged += 1
-        else:
-            plan.changes.append(Change(old.id, start if is_merged else old, new))
-            named["foreign"] += [key] if key in bases and not base else []
-        named["newer"] += [key] if is_merged else []
-        named["heirs"] += [f"{key} as {old.id}"] if key in old.former_ids else []
-        texts = new.texts if new else {}
-        if any(r.reviewer and r.language in texts and not texts[r.language].reviewed for r in rows):
-            named["reviews"].append(key)
-
-    asked = {question_key(c.after.question) for c in plan.changes if c.verb == "added"}
-    gone = staying = 0
-    for entry in _absent(contents, pairs.values(), file.skipped):
-        is_rival = entry.id in untouched and question_key(entry.question) in asked
-        if entry.id in unwanted or is_rival or (options.replace and entry.id not in starters):
-            plan.changes.append(Change(entry.id, entry, None))
-            gone += entry.id in unwanted
-            named["rivals"] += [entry.id] if is_rival and entry.id not in unwanted else []
-        elif entry.id not in starters:
-            named["absent"] += [] if translates else [entry.question]
-        elif options.starter == "remove":
-            named["edited"].append(entry.id)
-        else:
-            staying += not options.starter
-    plan.ends_starter = bool(gone)
-    plan.notes += [*file.notes, *(one for k, v in named.items() for one in listing(_NOTES[k], v))]
-    plan.notes += _general_notes(translates, gone, staying)
-    return plan
+    planner = _Planner(contents, file, options, _as_exported(repository, contents, file))
+    return planner.plan()
 
 
-def _general_notes(translates: bool, gone: int, staying: int) -> Iterator[str]:
-    if translates:
-        yield "This file holds translations of stored entries, so it removes nothing."
-    if staying:
-        yield f"Starter entries that stay, since you did not ask to remove them: {staying:,}."
-    if gone:
-        yield (
-            f"Starter entries removed: {gone:,}. The bot's own texts and safety texts stay as they "
-            "are. They speak of clinics: reword them in the console, or with `botsa content`."
+class _Planner:
+    def __init__(
+        self, contents: Contents, file: FaqFile, options: Options, bases: Mapping[str, Entry | None]
+    ) -> None:
+        self.is_translation = only_translates(contents.entries, file)
+        if self.is_translation:
+            options = replace(options, replace=False, starter="keep")
+        self.contents, self.file, self.options, self.bases = contents, file, options, bases
+        self.named = defaultdict[str, list[str]](list)  # by their note's key in _NOTES
+        known = contents.baselines
+        self.starters = {
+            e.id for e in contents.entries if e.id in known and is_copy_of(e, known[e.id])
+        }
+        self.unwanted = set(filter(self._is_unwanted, self.starters))
+        # A starter's id is never handed out, or its translations and corrections would follow it.
+        self.used = {*known, *(key for e in contents.entries for key in (e.id, *e.former_ids))}
+        self.taken = self.used | file.rows.keys()
+        self.replaced = {r.language for rows in file.rows.values() for r in rows if options.replace}
+
+    def _is_unwanted(self, key: str) -> bool:
+        if self.options.replace:
+            return self.options.starter != "keep"
+        return self.options.starter == "remove" and self._is_untouched(key)
+
+    def _is_untouched(self, key: str) -> bool:
+        return self.contents.is_untouched(self.contents.by_id[key])
+
+    def plan(self) -> Import:
+        entries, file = self.contents.entries, self.file
+        pairs = pair_up(entries, file, self.unwanted, is_translation=self.is_translation)
+        self.named["merged"] = merged_away(entries, file)
+        merged = set(self.named["merged"])
+        wanted = (
+            self._updated(key, pairs[key]) if key in pairs else self._added(key)
+            for key in file.rows
+            if key not in merged
         )
+        changes = [one for one in wanted if one]
+        unchanged = len(pairs) - sum(one.before is not None for one in changes)
+        asked = {question_key(one.after.question) for one in changes if one.before is None}
+        absent = _absent(self.contents, pairs.values(), file.skipped)
+        gone = {entry.id: entry for entry in absent if self._goes(entry, asked)}
+        changes += [Change(key, entry, None) for key, entry in gone.items()]
+        removed = len(gone.keys() & self.unwanted)
+        staying = sum(entry.id in self.starters and entry.id not in gone for entry in absent)
+        return Import(changes, list(self._notes(removed, staying)), unchanged, bool(removed))
 
+    def _added(self, key: str) -> Change | None:
+        rows, base, is_given = (
+            self.file.rows[key],
+            self.bases.get(key),
+            key not in self.file.without_id,
+        )
+        if rows[0].retire:
+            if not base:
+                self.named["unknown"].append(key)
+            return None
+        if base and not self.options.replace and applied(base, rows) == base:
+            self.named["removed"].append(key)
+            return None
+        entry = new_entry(rows)
+        if key in (self.contents.by_id if is_given else self.used):
+            entry = replace(entry, id=new_id(entry.question, self.taken))
+            self.taken.add(entry.id)
+            if is_given:
+                self.named["renamed"].append(key)
+        if self.is_translation:
+            self.named["alone"].append(entry.id)
+        return Change(entry.id, None, entry)
 
-def _is_starter(contents: Contents, entry: Entry) -> bool:
-    return entry.id in contents.baselines and is_copy_of(entry, contents.baselines[entry.id])
-
-
-def _rewrites(rows: Sequence[Row], starter: Entry) -> bool:
-    """If so, the starter's source, topic and wordings are not this answer's."""
-    return all(row.answer != starter.original.answer for row in rows)
-
-
-def _in_stored_language(
-    entry: Entry, row: Row, stated: str, contents: Contents
-) -> tuple[Entry, list[Row]]:
-    """For a row that names no language. One that the operator stated corrects the stored one."""
-    for words in (lambda text: text.answer, lambda text: question_key(text.question)):
-        for language in (
-            code for code in entry.languages if words(entry.texts[code]) == words(row)
+    def _updated(self, key: str, old: Entry) -> Change | None:
+        """The rows are read against the exported entry, so that an untouched cell says nothing."""
+        rows, base = self.file.rows[key], self.bases.get(key)
+        start = base if base and base.id == old.id else old
+        if key in self.file.without_language:
+            rows = [replace(rows[0], language=self._stored_language(start, rows[0]))]
+        usual = self.contents.baselines[old.id].original if old.id in self.unwanted else None
+        if usual and all(row.answer != usual.answer for row in rows):
+            # The starter's source, topic and wordings were for another answer.
+            rows = [replace(row, columns=row.columns.union(FIELDS)) for row in rows]
+        new = None
+        if not any(row.retire and row.language == start.language for row in rows):
+            new = applied(self._relabelled(start, rows[0]), rows, self.replaced)
+        before = old if self.options.replace else start
+        unmarked = (r for r in rows if new and not r.retire and not new.texts[r.language].reviewed)
+        for note, applies in (
+            ("newer", before is not old),
+            ("heirs", key in old.former_ids),
+            ("foreign", key in self.bases and not base and new != old),
+            ("reviews", any(row.reviewer for row in unmarked)),
         ):
-            if stated and language == entry.language and row.language not in entry.texts:
-                return entry.in_language(row.language), [row]
-            return entry, [replace(row, language=language)]
-    is_found = stated or row.language not in (contents.default_language, UNKNOWN)
-    is_own = is_found or row.language in entry.texts or "language" in row.columns
-    return entry, [row if is_own else replace(row, language=entry.language)]
+            self.named[note] += [key] * applies
+        return None if new in (old, before) else Change(old.id, before, new)
+
+    def _stored_language(self, entry: Entry, row: Row) -> str:
+        """For a row that names none: that of the text that it repeats, or else its own."""
+        for words in (lambda text: text.answer, lambda text: question_key(text.question)):
+            for language in entry.languages:
+                if words(entry.texts[language]) == words(row):
+                    return language
+        is_found = row.language not in (self.contents.default_language, UNKNOWN)
+        is_own = is_found or row.language in entry.texts or "language" in row.columns
+        return row.language if is_own else entry.language
+
+    def _relabelled(self, entry: Entry, row: Row) -> Entry:
+        """The same words under a stated language correct the one that Botsa had found for them."""
+        is_found = entry.language not in (*self.contents.configured, ENGLISH)
+        is_repeat = row.language not in entry.texts and row.wording == entry.original.wording
+        is_wrong = self.options.language and is_found and is_repeat
+        return entry.in_language(row.language) if is_wrong else entry
+
+    def _goes(self, entry: Entry, asked: Collection[str]) -> bool:
+        """For an entry that is not in the file. `asked` holds the questions of the new ones."""
+        if entry.id not in self.starters:
+            if not (self.options.replace or self.is_translation):
+                self.named["absent"].append(entry.question)
+            return self.options.replace
+        if entry.id in self.unwanted:
+            return True
+        if question_key(entry.question) in asked and self._is_untouched(entry.id):
+            self.named["rivals"].append(entry.id)
+            return True
+        if self.options.starter == "remove":
+            self.named["edited"].append(entry.id)
+        return False
+
+    def _notes(self, removed: int, staying: int) -> Iterator[str]:
+        yield from self.file.notes
+        for name, note in _NOTES.items():
+            yield from listing(note, self.named[name])
+        if self.is_translation:
+            yield "This file holds translations of stored entries, so it removes nothing."
+        if staying and not self.options.starter:
+            yield f"Starter entries that stay, since you did not ask to remove them: {staying:,}."
+        if removed:
+            yield (
+                f"Starter entries removed: {removed:,}. The bot's own texts and safety texts stay "
+                "as they are. They speak of clinics: reword them in the console, or with "
+                "`botsa content`."
+            )
 
 
 def _absent(contents: Contents, paired: Collection[Entry], skipped: Sequence[Row]) -> list[Entry]:
@@ -196,27 +229,15 @@ def _absent(contents: Contents, paired: Collection[Entry], skipped: Sequence[Row
 
 
 def _as_exported(
-    repository: ContentRepository, contents: Contents, file: FaqFile, author: str, note: str
-) -> tuple[Mapping[str, Entry | None], set[str]]:
-    """The entries that have changed since the export, as they were. None where that is unknown.
-
-    With them, the ids of those that anything but an import of this same file has changed.
-    """
+    repository: ContentRepository, contents: Contents, file: FaqFile
+) -> dict[str, Entry | None]:
+    """The entries that have changed since the export, as they were. None where that is unknown."""
 
     def is_exported(key: str, entry: Entry | None) -> bool:
         return entry is not None and version_of(as_stored(entry)) == versions[key]
 
     given = ((key, row.version) for key, rows in file.rows.items() for row in reversed(rows))
     versions = {key: version for key, version in given if version and key not in file.without_id}
-    bases = dict[str, Entry | None].fromkeys(
-        key for key in versions if not is_exported(key, contents.by_id.get(key))
-    )
-    by_others: set[str] = set()
-    for revision, change in repository.past(contents, list(bases)):
-        if is_exported(change.key, change.before):
-            bases[change.key] = change.before
-            by_others.discard(change.key)
-        is_own = revision.author == author and f"{revision.note}:".startswith(f"{note}:")
-        if bases[change.key] and not is_own:
-            by_others.add(change.key)
-    return bases, by_others
+    changed = [key for key in versions if not is_exported(key, contents.by_id.get(key))]
+    past = (one for one in repository.past(contents, changed) if is_exported(one.key, one.before))
+    return dict.fromkeys(changed) | {one.key: one.before for one in past}

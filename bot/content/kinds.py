@@ -8,7 +8,8 @@ from typing import Annotated, Any
 from pydantic import TypeAdapter
 
 from bot.conversation.stock_texts import Commands, StockText
-from core.content.fields import About
+from core.content.fields import FieldInfo
+from core.content.texts import ShippedText
 from core.faq.entry import Entry
 from core.knowledge import Thresholds
 from core.text.lexicon import WordList
@@ -27,13 +28,13 @@ class Baseline:
 
 @dataclass(frozen=True, slots=True)
 class OutOfScope:
-    questions: Annotated[tuple[str, ...], About("Questions", "One a line.")] = ()
+    questions: Annotated[tuple[str, ...], FieldInfo("Questions", "One a line.")] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Language:
-    name: Annotated[str, About("Name")] = ""  # empty for the one that Botsa knows
-    screened: Annotated[str, About("Emergencies are recognised, says")] = ""  # who, and when
+    name: Annotated[str, FieldInfo("Name")] = ""  # empty for the one that Botsa knows
+    screened: Annotated[str, FieldInfo("Emergencies are recognised, says")] = ""  # who, and when
 
 
 # By their stored names. The comments say what a key is; other kinds have one, and it is empty.
@@ -54,8 +55,10 @@ KIND_OF = {model: kind for kind, model in KINDS.items()}
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-def to_body(value: object, shipped: object = None) -> Body | None:
-    """A JSON merge patch (RFC 7386) of `shipped`, so that the rest follows each release."""
+def to_body(value: Any, shipped: object = None) -> Body | None:
+    """Only what differs from `shipped`, so that the rest follows each release."""
+    if isinstance(value, ShippedText):
+        value, shipped = value.own_part(), None
     if value is None or value == shipped:
         return None
     return _dumped(value) if shipped is None else _patch(_dumped(shipped), _dumped(value))
@@ -64,18 +67,24 @@ def to_body(value: object, shipped: object = None) -> Body | None:
 def from_body(kind: str, body: Body | None, shipped: Any = None) -> Any:
     if body is None:
         return shipped
+    if isinstance(shipped, ShippedText):
+        return shipped.with_own(from_body(kind, body))
     if shipped is not None:
-        body = _patched(_dumped(shipped), body) | {"shipped": getattr(shipped, "shipped", None)}
+        body = _patched(_dumped(shipped), body)
+    if isinstance(shipped, WordList):
+        body["terms"] = list(body.get("terms", ()))
     return _adapter(KINDS[kind]).validate_python(body)
 
 
 def _dumped(value: object) -> Body:
-    adapter = _adapter(type(value))
-    body: Body = adapter.dump_python(value, mode="json", exclude_defaults=True, exclude={"shipped"})
+    body: Body = _adapter(type(value)).dump_python(value, mode="json", exclude_defaults=True)
+    if isinstance(value, WordList):  # a patch replaces a list whole, but a table key by key
+        body["terms"] = dict.fromkeys(value.terms, True)
     return body
 
 
 def _patch(old: Any, new: Any) -> Any:
+    """A JSON merge patch, as in RFC 7386."""
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
     return {k: _patch(old.get(k), new.get(k)) for k in old | new if old.get(k) != new.get(k)}

@@ -12,8 +12,9 @@ from bot.content.differences import shown
 from bot.content.kinds import OutOfScope
 from bot.content.repository import ContentRepository, EditConflict
 from bot.content.titles import field_title, language_name, title
-from core.content.fields import Path
+from core.content.fields import FieldPath
 from core.content.merge import merge
+from core.content.texts import Translated
 from core.errors import InputError
 from core.faq.rules import question_key
 from core.faq_languages import served_languages
@@ -59,7 +60,7 @@ def prepare(
     """Merged with what was published meanwhile. A conflict goes my way unless it is named."""
     conflicts: list[Conflict] = []
 
-    def choose(change: Change, path: Path, mine: Any, theirs: Any) -> Any:
+    def choose(change: Change, path: FieldPath, mine: Any, theirs: Any) -> Any:
         if change.kind == "starter":
             return theirs
         value = change.before or change.after
@@ -70,17 +71,18 @@ def prepare(
     merged = []
     for one in wanted:
         now = contents.find(one.kind, one.key)
-        if (new := merge(one.before, one.after, now, partial(choose, one))) != now:
+        new = merge(one.before, one.after, now, partial(choose, one))
+        if isinstance(new, Translated) and new.language not in new.texts:
+            raise EditConflict(f"The language of {one.key} has changed, so nothing was saved.")
+        if new != now:
             merged.append(Change(one.key, now, new))
     after = contents.after(merged)
     if freed := _freed_from_out_of_scope(after, merged):
         left = tuple(line for line in after.get(OutOfScope).questions if line not in freed)
         merged.append(after.change_to("", OutOfScope(left)))
         after = after.after(merged[-1:])
-    keys = dict.fromkeys((one.kind, one.key) for one in merged)
-    changes = (Change(key, contents.find(kind, key), after.find(kind, key)) for kind, key in keys)
     remarks = listing("No longer out of scope, as an entry now answers it", freed)
-    real = [one for one in changes if one.before != one.after]
+    real = contents.changes_to(after, merged)
     return Prepared(contents, after, real, conflicts, remarks + _side_effects(contents, after))
 
 
@@ -124,7 +126,7 @@ def publish(
         )
         if undecided := [conflict for conflict in ready.conflicts if conflict.id not in decided]:
             raise EditConflict(
-                f"Someone else has changed {described(undecided)} too, so nothing was saved."
+                f"Someone else has changed {list_conflicts(undecided)} too, so nothing was saved."
             )
         ready.check()
         keys = [(one.kind, one.key) for one in ready.changes]
@@ -147,6 +149,6 @@ def roll_back(repository: ContentRepository, revision: int, author: str) -> int 
     return publish(repository, undo, author, f"Rolled back revision {revision}")
 
 
-def described(conflicts: Sequence[Conflict]) -> str:
+def list_conflicts(conflicts: Sequence[Conflict]) -> str:
     names = [f"{one.key or one.title} ({one.field or 'all of it'})" for one in conflicts[:10]]
     return ", ".join(names) + (f" and {len(conflicts) - 10:,} more" if conflicts[10:] else "")

@@ -125,14 +125,14 @@ class ContentRepository:
         with self.database.read() as connection:
             return [change_from(contents, row) for row in connection.execute(query).mappings()]
 
-    def past(self, contents: Contents, ids: Sequence[str]) -> Iterator[tuple[Revision, Change]]:
-        """What was done to those entries, each with its revision, oldest first."""
-        query = select(changes, revisions).join_from(changes, revisions).order_by(revisions.c.id)
+    def past(self, contents: Contents, ids: Sequence[str]) -> Iterator[Change]:
+        """What was done to those entries, oldest first."""
+        query = select(changes).order_by(changes.c.revision)
         for start in range(0, len(ids), _LOOKUP_BATCH):
-            some = query.where(about(["entry"], ids[start : start + _LOOKUP_BATCH]))
+            some = query.where(changes_of(["entry"], ids[start : start + _LOOKUP_BATCH]))
             with self.database.read() as connection:
-                rows = connection.execute(some).all()
-            yield from ((row, change_from(contents, row._mapping)) for row in rows)
+                rows = connection.execute(some).mappings().all()
+            yield from (change_from(contents, row) for row in rows)
 
     def as_of(self, contents: Contents, revision: int, where: ColumnElement[bool]) -> Contents:
         """With those parts as they were at that revision."""
@@ -148,7 +148,7 @@ class ContentRepository:
 _IS_ENTRY = (items.c.kind == "entry") & items.c.body.is_not(None)
 
 
-def about(kinds: Collection[str], keys: Collection[str] = ()) -> ColumnElement[bool]:
+def changes_of(kinds: Collection[str], keys: Collection[str] = ()) -> ColumnElement[bool]:
     """Picks the changes of those kinds, and of those keys if any are given."""
     of_kinds = changes.c.kind.in_(kinds)
     return of_kinds & changes.c.key.in_(keys) if keys else of_kinds

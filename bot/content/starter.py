@@ -25,7 +25,7 @@ def stored_starter() -> dict[str, Entry]:
 
 
 def as_served(entry: Entry, languages: tuple[str, ...], live_ids: Container[str]) -> Entry:
-    if not (shipped := _namesake(entry, languages)):
+    if not (shipped := _shipped_version(entry, languages)):
         return entry
     merged = (one for one in shipped.former_ids if one not in live_ids)
     former_ids = tuple(dict.fromkeys((*entry.former_ids, *merged)))
@@ -33,7 +33,7 @@ def as_served(entry: Entry, languages: tuple[str, ...], live_ids: Container[str]
 
 
 def as_stored(entry: Entry) -> Entry:
-    if not (shipped := _namesake(entry, TRANSLATIONS if len(entry.texts) > 1 else ())):
+    if not (shipped := _shipped_version(entry, TRANSLATIONS if len(entry.texts) > 1 else ())):
         return entry
     texts = {
         language: text
@@ -53,6 +53,6 @@ def is_copy_of(entry: Entry, shipped: Entry) -> bool:
     )
 
 
-def _namesake(entry: Entry, languages: tuple[str, ...]) -> Entry | None:
+def _shipped_version(entry: Entry, languages: tuple[str, ...]) -> Entry | None:
     shipped = shipped_entries().get(entry.id)
     return shipped_entries(*languages)[entry.id] if shipped and is_copy_of(entry, shipped) else None

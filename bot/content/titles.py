@@ -7,7 +7,7 @@ from babel import Locale, localedata
 
 from bot.content.contents import Contents
 from bot.content.kinds import Language
-from core.content.fields import Path, described
+from core.content.fields import FieldPath, described
 from core.text.wordlists import WordLists
 
 _KINDS = {
@@ -53,7 +53,7 @@ def title(contents: Contents, key: str, value: Any, kind: str) -> str:
     return _KINDS[kind].format(key=key.replace("_", " ").replace(".", ", "), language=language)
 
 
-def field_title(contents: Contents, value: Any, path: Path) -> str:
+def field_title(contents: Contents, value: Any, path: FieldPath) -> str:
     """Such as "Swahili: Answer". The language is left out where a helpline has only one."""
     words = []
     for above, step in zip(("", *path), path, strict=False):

@@ -8,18 +8,18 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.content.contents import Change, Contents
 from bot.content.kinds import Baseline, OutOfScope
 from bot.content.publishing import prepare, publish
 from bot.content.repository import ContentRepository
-from bot.content.starter import as_stored, is_copy_of, shipped_entries, stored_starter
+from bot.content.starter import as_served, as_stored, is_copy_of, shipped_entries, stored_starter
 from bot.settings import Settings
 from bot.store.backup import Progress
 from bot.store.database import open_database
 from bot.store.migration import migrate
 from core.errors import InputError
-from core.faq.entry import Entry
 from core.faq.rules import question_key, tidied
 
 AUTHOR = "Botsa upgrade"  # no operator's name has a capital
@@ -108,6 +108,7 @@ def corrections(contents: Contents) -> list[Correction]:
     own = (e.question for e in (contents.entries if behind else ()) if not contents.is_untouched(e))
     taken = set(map(question_key, (*own, *contents.get(OutOfScope).questions)))
 
+    served = partial(as_served, languages=contents.configured, live_ids=contents.by_id)
     found: dict[str, Correction] = {}
     for key, new in behind.items():
         base, mine = known.get(key), contents.by_id.get(key)
@@ -116,10 +117,10 @@ def corrections(contents: Contents) -> list[Correction]:
             if in_use and (base is None or base.original.answer != new.original.answer):
                 found[key] = Correction(Change(key, None, new), base is None and is_free)
         elif contents.is_untouched(mine):
-            found[key] = Correction(Change(key, mine, _served(contents, new)), is_free)
+            found[key] = Correction(Change(key, mine, served(new)), is_free)
         elif base and is_copy_of(mine, base) and as_stored(mine) != new:
             alone = replace(contents, by_id={key: mine})
-            ready = prepare(alone, [Change(key, _served(contents, base), _served(contents, new))])
+            ready = prepare(alone, [Change(key, served(base), served(new))])
             overwrites = tuple(conflict.field for conflict in ready.conflicts)
             if ready.changes:
                 found[key] = Correction(ready.changes[0], False, overwrites=overwrites)
@@ -167,13 +168,6 @@ def decline(
 def _named(chosen: Sequence[Correction]) -> str:
     entry = chosen[0].change.before or chosen[0].change.after
     return f"“{entry.question}”" if len(chosen) == 1 else f"{len(chosen):,} entries"
-
-
-def _served(contents: Contents, entry: Entry) -> Entry:
-    served: Entry = contents.from_body(
-        "entry", entry.id, contents.to_body("entry", entry.id, entry)
-    )
-    return served
 
 
 def _baselines(contents: Contents, keys: Sequence[str]) -> list[Change]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from bot.conversation.keywords import clashes
 from core import languages
-from core.content.fields import About, Fault
+from core.content.fields import Fault, FieldInfo
 from core.content.texts import ShippedText, Text
 
 MAX_TEXT_LENGTH = 1000
@@ -20,7 +20,7 @@ LANGUAGES = tuple(sorted(file.parent.name for file in languages.FOLDER.glob("*/t
 
 @dataclass(frozen=True, slots=True)
 class StockWording(Text):
-    text: Annotated[str, About("", has_paragraphs=True)] = ""
+    text: Annotated[str, FieldInfo("", has_paragraphs=True)] = ""
 
     @property
     def body(self) -> str:
@@ -50,7 +50,7 @@ class StockText(ShippedText[StockWording]):
 class Commands:
     """One language's lists, by their names. One that is missing is the default language's."""
 
-    keywords: Annotated[Mapping[str, tuple[str, ...]], About("Keywords")] = field(
+    keywords: Annotated[Mapping[str, tuple[str, ...]], FieldInfo("Keywords")] = field(
         default_factory=dict
     )
     phrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -1,18 +1,18 @@
 """Three-way merge of two people's edits to any model."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import MISSING, fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from core.content.fields import Path
+from core.content.fields import FieldPath
 from core.content.texts import Text
 
 _V = TypeVar("_V")
 # Is given the place, my value and theirs where both changed one value, and returns one of them.
-Choice = Callable[[Path, Any, Any], Any]
+Choice = Callable[[FieldPath, Any, Any], Any]
 
 
-def merge(base: _V, mine: _V, theirs: _V, choose: Choice, path: Path = ()) -> _V:
+def merge(base: _V, mine: _V, theirs: _V, choose: Choice, path: FieldPath = ()) -> _V:
     """Both edits of `base`. None stands for what is not there."""
     if mine in (base, theirs):
         return theirs
@@ -22,7 +22,7 @@ def merge(base: _V, mine: _V, theirs: _V, choose: Choice, path: Path = ()) -> _V
     return merged
 
 
-def _merge_parts(base: Any, mine: Any, theirs: Any, choose: Choice, path: Path) -> Any:
+def _merge_parts(base: Any, mine: Any, theirs: Any, choose: Choice, path: FieldPath) -> Any:
     if isinstance(mine, tuple) and isinstance(theirs, tuple):
         removed = set(base or ()).difference(set(mine).intersection(theirs))
         return tuple(item for item in dict.fromkeys((*theirs, *mine)) if item not in removed)
@@ -37,7 +37,7 @@ def _merge_parts(base: Any, mine: Any, theirs: Any, choose: Choice, path: Path) 
     marks = ("review", "translates") if isinstance(mine, Text) else ()
     values = {
         field.name: merge(
-            getattr(base, field.name, field.default),
+            getattr(base, field.name, None if field.default is MISSING else field.default),
             getattr(mine, field.name),
             getattr(theirs, field.name),
             choose,
@@ -51,7 +51,7 @@ def _merge_parts(base: Any, mine: Any, theirs: Any, choose: Choice, path: Path) 
 
 
 def _with_marks(text: Any, base: Any, mine: Any, theirs: Any) -> Any:
-    """A mark counts only from a side whose words stand."""
+    """A review, or what a translation was written for, comes from the side whose words won."""
 
     def standing(mark: str, words: str) -> Any:
         old = getattr(base or theirs, mark)

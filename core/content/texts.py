@@ -9,6 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Generic, Literal, Self, TypeVar
 
+from core.content.fields import described
+
 State = Literal["missing", "outdated", "unreviewed", "reviewed"]
 
 
@@ -20,7 +22,7 @@ class Review:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Text:
-    """One language's."""
+    """The words of a text in one language, with their marks."""
 
     review: Review | None = None
     translates: str = ""  # of a translation: the original's body when it was written
@@ -110,30 +112,60 @@ class ShippedText(Translated[T]):
     def of(cls, texts: Mapping[str, T], default: str) -> Self:
         """The original is the default language's, or else the English one."""
         language = default if default in texts else "en"
-        whole = cls(language=language, texts=texts).confirmed(*texts)
+        fresh = {code: replace(text, translates="") for code, text in texts.items()}
+        whole = cls(language=language, texts=fresh).confirmed(*texts)
         return replace(whole, shipped=whole.texts)
 
     def sent(self, *languages: str) -> tuple[str, T]:
         """Someone who cannot read the original is better served by the shipped translation."""
         known = (code for code in languages if code in self.shipped or self.is_current(code))
         language = next(known, self.language)
-        return language, self.texts[language] if self.is_current(language) else self.stand_in(
-            language
-        )
+        is_current = self.is_current(language)
+        return language, self.texts[language] if is_current else self.fallback(language)
 
-    def stand_in(self, language: str) -> T:
-        """For a translation that is out of date."""
+    def fallback(self, language: str) -> T:
+        """What is sent in place of a translation that is out of date."""
         return self.shipped[language]
 
-    def reworded(self, language: str, text: T | None) -> Self:
-        """None stands for the shipped text. The review stays, for the words that it was of."""
+    def reworded(self, language: str, typed: T) -> Self:
+        """An empty field stands for the shipped one. The review stays, for the words it was of."""
         old, shipped = self.texts.get(language), self.shipped.get(language)
-        if not (text := text or shipped):
-            return self.with_text(language, None)
-        if old and old.wording == text.wording:
+        text = replace(_filled(typed, shipped), review=old.review if old else None)
+        if old and _words(old) == _words(text):
             return self
-        text = replace(text, review=old.review if old else None)
-        if shipped and shipped.wording == text.wording:  # it translates the shipped original
+        if shipped and _words(shipped) == _words(text):  # which translates the shipped original
             text = replace(shipped, review=text.review)
             return replace(self, texts={**self.texts, language: text})
-        return self.with_text(language, text)
+        return self.with_text(language, text if text.body or language == self.language else None)
+
+    def own_part(self) -> Self | None:
+        """What is stored. It has none of the shipped words, so that those follow each release."""
+        texts = {}
+        for language, text in self.texts.items():
+            if shipped := self.shipped.get(language):
+                same = {name: "" for name, words in _words(shipped) if getattr(text, name) == words}
+                if len(same) == len(_words(text)) and text.translates == shipped.translates:
+                    same["translates"] = ""
+                text = replace(text, **same)  # type: ignore[arg-type]
+            if text != type(text)():
+                texts[language] = text
+        return replace(self, texts=texts, shipped={}) if texts else None
+
+    def with_own(self, own: Self) -> Self:
+        """The original stays in the language that it had, even if the default has changed."""
+        shipped = self.of(self.shipped, own.language).shipped if self.shipped else {}
+        texts = {own.language: type(self.original)(), **shipped}
+        for language, text in own.texts.items():
+            usual = shipped.get(language)
+            translates = text.translates or (usual.translates if usual else "")
+            texts[language] = replace(_filled(text, usual), translates=translates)
+        return replace(own, texts=texts, shipped=shipped)
+
+
+def _words(text: Text) -> list[tuple[str, str]]:
+    return [(name, getattr(text, name)) for name in described(type(text))]
+
+
+def _filled(text: T, shipped: T | None) -> T:
+    empty = (name for name, words in _words(text) if not words)
+    return replace(text, **{name: getattr(shipped, name) for name in empty}) if shipped else text

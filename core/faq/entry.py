@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated
 
-from core.content.fields import About
+from core.content.fields import FieldInfo
 from core.content.texts import Text, Translated
 
 
@@ -13,11 +13,12 @@ class EntryText(Text):
     """Each field is a box in the editor and a column of an export."""
 
     question: Annotated[
-        str, About("Question", "Sent above the answer and shown in menus, so keep it short.", 4_000)
+        str,
+        FieldInfo("Question", "Sent above the answer and shown in menus, so keep it short.", 4_000),
     ]
     answer: Annotated[
         str,
-        About(
+        FieldInfo(
             "Answer",
             "Let the first sentence stand alone, and do not start with a bare yes or no.",
             10_000,
@@ -26,13 +27,13 @@ class EntryText(Text):
     ]
     alternates: Annotated[
         tuple[str, ...],
-        About("Other ways to ask", "One a line. Really different ones help most.", 4_000),
+        FieldInfo("Other ways to ask", "One a line. Really different ones help most.", 4_000),
     ] = ()
-    topic: Annotated[str, About("Topic", most=500)] = ""
-    source: Annotated[str, About("Source", most=2_000)] = ""
+    topic: Annotated[str, FieldInfo("Topic", max_length=500)] = ""
+    source: Annotated[str, FieldInfo("Source", max_length=2_000)] = ""
     not_for: Annotated[
         tuple[str, ...],
-        About(
+        FieldInfo(
             "Must not answer",
             "One a line. Messages in nearly the same words, from someone for whom this answer is "
             "wrong.",
@@ -57,7 +58,7 @@ class EntryText(Text):
 class Entry(Translated[EntryText]):
     texts: Mapping[str, EntryText]
     id: str
-    former_ids: Annotated[tuple[str, ...], About("Takes the place of", most=200)] = ()
+    former_ids: Annotated[tuple[str, ...], FieldInfo("Takes the place of", max_length=200)] = ()
 
     @property
     def question(self) -> str:

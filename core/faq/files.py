@@ -31,7 +31,7 @@ class FaultyRows(InputError):
 class FaqFile:
     rows: Mapping[str, Sequence[Row]]  # by id. Each has a language, and the original is first
     without_id: frozenset[str]  # ids that the file did not give
-    unnamed: frozenset[str]  # ids of the entries for which the file gave no language
+    without_language: frozenset[str]  # ids of the entries for which the file gave no language
     notes: tuple[str, ...]  # for the operator: what was left out, and what to check
     skipped: tuple[Row, ...]  # faulty, and as far as they could be read
 

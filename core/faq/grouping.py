@@ -26,7 +26,7 @@ class Group:
     id: str
     place: str
     found: dict[str, list[tuple[str, Row]]] = field(default_factory=dict)  # by language
-    rows: list[Row] = field(default_factory=list)  # one for each language, the default one first
+    rows: list[Row] = field(default_factory=list)  # one for each language, the original first
     problems: list[str] = field(default_factory=list)
 
 
@@ -105,7 +105,12 @@ def _add(group: Group, place: str, row: Row, default_language: str) -> None:
 
 
 def _check(group: Group, default_language: str) -> None:
-    for language in sorted(group.found, key=lambda language: language != default_language):
+    def as_original(language: str) -> tuple[bool, bool]:
+        """An export has the original first. Otherwise it is the default language's row."""
+        _, row = group.found[language][0]
+        return row.outdated, not row.version and language != default_language
+
+    for language in sorted(group.found, key=as_original):
         (place, row), *repeats = group.found[language]
         if repeats:
             group.problems += _conflicts(place, row, repeats)

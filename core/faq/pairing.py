@@ -23,7 +23,7 @@ def only_translates(current: Sequence[Entry], file: FaqFile) -> bool:
     stored |= {entry.id: entry for entry in current}
     known = (file.rows.keys() - file.without_id) & stored.keys()
     return 2 * len(known) >= len(file.rows) and all(
-        id_ not in file.unnamed and row.language != stored[id_].language
+        id_ not in file.without_language and row.language != stored[id_].language
         for id_ in known
         for row in file.rows[id_]
     )
@@ -43,7 +43,7 @@ def merged_away(current: Sequence[Entry], file: FaqFile) -> list[str]:
 
 
 def pair_up(
-    current: Sequence[Entry], file: FaqFile, unwanted: Collection[str], *, translates: bool
+    current: Sequence[Entry], file: FaqFile, unwanted: Collection[str], *, is_translation: bool
 ) -> dict[str, Entry]:
     """The stored entry for each id in the file that has one.
 
@@ -74,7 +74,7 @@ def pair_up(
 
     given = [row for row in rows if row.id not in file.without_id]
     # A translation has nothing but its id in common with the stored entry.
-    numbered = [row for row in given if _NUMBER_OR_DATE.fullmatch(row.id) and not translates]
+    numbered = [row for row in given if _NUMBER_OR_DATE.fullmatch(row.id) and not is_translation]
     numbers = {row.id for row in numbered}
     named = [row for row in given if row.id not in numbers]
     unnamed = [row for row in rows if row.id in numbers or row.id in file.without_id]

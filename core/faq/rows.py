@@ -56,13 +56,15 @@ def new_entry(rows: Sequence[Row]) -> Entry:
     return applied(Entry(id=rows[0].id, language=rows[0].language, texts={}), rows)
 
 
-def applied(entry: Entry, rows: Sequence[Row], dropping: Collection[str] = ()) -> Entry:
-    """What the file lacks is kept, apart from translations into the languages of `dropping`."""
+def applied(entry: Entry, rows: Sequence[Row], replaced: Collection[str] = ()) -> Entry:
+    """What the file lacks is kept, apart from translations into the `replaced` languages."""
     old = entry
-    for language in set(entry.languages[1:]).intersection(dropping) - {r.language for r in rows}:
+    for language in set(entry.languages[1:]).intersection(replaced) - {r.language for r in rows}:
         entry = entry.with_text(language, None)
     for row in sorted(rows, key=lambda row: row.language != old.language):
         language, before = row.language, old.texts.get(row.language)
+        if row.version and old.texts and not before and _is_same_review(row, old.original):
+            row = replace(row, reviewer="")  # the original's row was copied, to be translated
         entry = entry.with_text(language, None if row.retire else _completed(row, before))
         if row.retire:
             continue
@@ -100,9 +102,12 @@ def _completed(row: Row, old: EntryText | None) -> EntryText:
             values[name] = tuple(one for one in values[name] if question_key(one) not in overruled)
     text = tidied(replace(old, **values))
     # A cell that was left as it was says nothing of a wording that was changed beside it.
-    is_same = old.review and _review(row.reviewer) == _review(old.review.by)
     is_silent = not row.reviewer and not ("reviewed" in row.columns and old.reviewed)
-    return text if is_same or is_silent else text.reviewed_by(row.reviewer)
+    return text if is_silent or _is_same_review(row, old) else text.reviewed_by(row.reviewer)
+
+
+def _is_same_review(row: Row, old: EntryText) -> bool:
+    return old.review is not None and _review(row.reviewer) == _review(old.review.by)
 
 
 def _review(reviewed: str) -> object:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from anyascii import anyascii
 
-from core.content.fields import About, Fault, described
+from core.content.fields import Fault, FieldInfo, described
 from core.faq.cleaning import garbled_character, hidden_character, lines, one_line, paragraphs
 from core.faq.entry import Entry, EntryText
 
@@ -21,7 +21,7 @@ _SPREADSHEET_ERRORS = frozenset(
 )
 _SLUG_WORD = re.compile("[a-z0-9]+")
 _SLUG_LENGTH = 48
-_ID, _REVIEWED = About("id", most=200), About("review", most=200)
+_ID, _REVIEWED = FieldInfo("id", max_length=200), FieldInfo("review", max_length=200)
 _T = TypeVar("_T", bound=EntryText)
 
 
@@ -75,13 +75,13 @@ def id_faults(id_: str, former_ids: tuple[str, ...], reviewed: str = "") -> Iter
         yield from _faults(former_ids, described(Entry)["former_ids"], MAX_FORMER_IDS)
 
 
-def _faults(value: str | tuple[str, ...], about: About, most_lines: int = 1) -> Iterator[str]:
+def _faults(value: str | tuple[str, ...], about: FieldInfo, most_lines: int = 1) -> Iterator[str]:
     items = (value,) if isinstance(value, str) else value
     what = f"the {about.label.lower()}" if isinstance(value, str) else f'a line of "{about.label}"'
     if len(items) > most_lines:
         yield f'"{about.label}" has {len(items):,} lines, over the limit of {most_lines:,}'
-    elif (length := max(map(len, items))) > about.most:
-        yield f"{what} has {length:,} characters, over the limit of {about.most:,}"
+    elif (length := max(map(len, items))) > about.max_length:
+        yield f"{what} has {length:,} characters, over the limit of {about.max_length:,}"
     elif errors := _SPREADSHEET_ERRORS.intersection(items):
         yield f"{what} is the spreadsheet error {min(errors)}"
     elif hidden := hidden_character(" ".join(items)):

@@ -35,7 +35,7 @@ def digest(words: Words) -> int:
 
 
 def in_language(entry: Entry, language: Language) -> EntryText:
-    """Or else its original: names and loan words may still lead to it."""
+    """With no text in that language, names and loan words may still lead to the original."""
     return entry.texts.get(language.code) or entry.original
 
 

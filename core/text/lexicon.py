@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from core.content.fields import About, Fault, described
+from core.content.fields import Fault, FieldInfo, described
 from core.errors import InputError
 from core.text.tokens import Phrase, tokens
 
@@ -53,7 +53,7 @@ class WordList:
 
     spellings: Annotated[
         Mapping[str, str],
-        About(
+        FieldInfo(
             "Spellings",
             "What people write is always read as your word, so list only forms that can mean "
             "nothing else.",
@@ -61,11 +61,11 @@ class WordList:
     ] = field(default_factory=dict)
     synonyms: Annotated[
         Mapping[str, str],
-        About("Words that mean the same", "Words and phrases that mean the same in this FAQ."),
+        FieldInfo("Words that mean the same", "Words and phrases that mean the same in this FAQ."),
     ] = field(default_factory=dict)
     terms: Annotated[
         tuple[str, ...],
-        About(
+        FieldInfo(
             "Terms",
             "One a line. Names that must never be respelled, or taken for one that looks alike.",
         ),

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated
 
-from core.content.fields import About, Fault
+from core.content.fields import Fault, FieldInfo
 from core.errors import InputError
 from core.urgent.notation import Groups, parse_groups, parse_sign
 from core.urgent.safety import Safety, safety_keys, shipped_safety
@@ -26,21 +26,21 @@ class Clues:
 
     examples: Annotated[
         tuple[str, ...],
-        About("Messages of this kind", "One a line. If the bot missed one, add it here."),
+        FieldInfo("Messages of this kind", "One a line. If the bot missed one, add it here."),
     ] = ()
     signs: Annotated[
-        tuple[str, ...], About("Words that always count", "One word or phrase a line.")
+        tuple[str, ...], FieldInfo("Words that always count", "One word or phrase a line.")
     ] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Category:
-    is_on: Annotated[bool, About("The bot looks for this kind of message")] = True
+    is_on: Annotated[bool, FieldInfo("The bot looks for this kind of message")] = True
     built_in: str = ""  # the built-in subject that also leads here
     clues: Mapping[str, Clues] = field(default_factory=dict)  # by language
     unless: Annotated[
         tuple[str, ...],
-        About("Words that rule it out", "One pattern a line, in any language. Use with care."),
+        FieldInfo("Words that rule it out", "One pattern a line, in any language. Use with care."),
     ] = ()
 
     @property
@@ -66,7 +66,7 @@ class SharedLists:
 
     ordinary: Annotated[
         tuple[str, ...],
-        About(
+        FieldInfo(
             "Messages that are not urgent", "One a line. After a false alarm, add its text here."
         ),
     ] = ()

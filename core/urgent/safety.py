@@ -6,7 +6,7 @@ from functools import cache
 from typing import Annotated
 
 from core import languages
-from core.content.fields import About, Fault, described
+from core.content.fields import Fault, FieldInfo, described
 from core.content.texts import ShippedText, Text
 from core.text.gsm import septets
 from core.urgent.sources import shipped_wording, situations
@@ -17,8 +17,8 @@ MAX_REPLY = 459  # three
 
 @dataclass(frozen=True, slots=True)
 class SafetyWording(Text):
-    action: Annotated[str, About("What to do now", "Sent first. At most 160 characters.")] = ""
-    advice: Annotated[str, About("The rest of the reply")] = ""
+    action: Annotated[str, FieldInfo("What to do now", "Sent first. At most 160 characters.")] = ""
+    advice: Annotated[str, FieldInfo("The rest of the reply")] = ""
 
     @property
     def body(self) -> str:
@@ -30,9 +30,10 @@ class Safety(ShippedText[SafetyWording]):
     texts: Mapping[str, SafetyWording]
     shipped: Mapping[str, SafetyWording] = field(default_factory=dict, compare=False, repr=False)
 
-    def stand_in(self, language: str) -> SafetyWording:
+    def fallback(self, language: str) -> SafetyWording:
         """The sender may not read the original, but its local directions must get there."""
-        usual, now, text = self.shipped[self.language], self.original, self.shipped[language]
+        now, text = self.original, self.shipped[language]
+        usual = self.shipped.get(self.language, SafetyWording())
         own = (
             new for n in described(SafetyWording) if (new := getattr(now, n)) != getattr(usual, n)
         )

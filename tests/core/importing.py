@@ -11,5 +11,5 @@ NO_HISTORY = SimpleNamespace(past=lambda contents, keys: ())
 def imported(stored, file, default="en", **options):
     """The entries that there would be, by id."""
     contents = contents_of(stored, [default])
-    plan = plan_import(NO_HISTORY, contents, file, Options(**options), "Ann", "Imported")
+    plan = plan_import(NO_HISTORY, contents, file, Options(**options))
     return contents.after(plan.changes).by_id

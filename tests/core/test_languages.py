@@ -209,7 +209,7 @@ def test_the_starters_translations_are_served_only_on_request(languages_of):
 def test_rows_that_name_no_language_are_detected(languages_of, unnamed):
     file = unnamed(ENGLISH + SWAHILI)
     assert [one.language for one in file.entries] == ["en", "en", "en", "sw", "sw"]
-    assert file.unnamed == file.rows.keys()
+    assert file.without_language == file.rows.keys()
     assert 'seem to be in "sw"' in file.notes[0] and SWAHILI[0].question in file.notes[0]
     assert languages_of(file.entries).codes == ("en", "sw")
 
@@ -222,7 +222,7 @@ def test_only_english_overrules_a_default_language_that_the_operator_chose(unnam
 def test_a_row_that_names_its_language_is_believed(cache_dir):
     data = f"q,a,language\n{SWAHILI[0].question},{SWAHILI[0].original.answer},lg".encode()
     file = parse_faq(data, "a.csv", "en", partial(detect_languages, "en", cache_dir))
-    assert (file.entries[0].language, file.unnamed) == ("lg", set())
+    assert (file.entries[0].language, file.without_language) == ("lg", set())
 
 
 @pytest.mark.parametrize("count", [1, 2, 4])

@@ -80,3 +80,15 @@ def test_examples_are_kept_but_screen_no_language(migrated):
 def test_an_operators_comments_go_into_the_history(migrated):
     _, revision = migrated({"lexicon": "[spellings]\nbus = basi  # asked for by the night desk\n"})
     assert revision.note == "Edited # asked for by the night desk"
+
+
+def test_the_text_for_thoughts_of_suicide_becomes_the_usual_one(migrated):
+    text = "[category.self-harm]\n[category.self-harm.thoughts]\naction = 'Call 116 now.'"
+    book = migrated({"urgent": text})[0].rulebook
+    assert book.safety_text("self-harm", "thoughts", "en").action == "Call 116 now."
+
+
+def test_a_wording_with_no_code_still_goes_to_those_who_speak_its_language(migrated):
+    action = "Nenda hospitali ya wilaya sasa, na mtu aende nawe."
+    book = migrated({"urgent": f"[category.medical]\naction = '{action}'"})[0].rulebook
+    assert book.safety_text("medical", "", "sw").action == action

@@ -86,7 +86,7 @@ def test_an_export_of_that_release_still_undoes_no_later_edit(repository, settin
     row = "opening-hours,When is the clinic open?,The clinic is open from 8 to 5 on weekdays."
     data = f"id,question,answer,export_version\n{row},v02b9bc82907b".encode()
     file = read_file(settings, data, "a.csv", Options())
-    plan = plan_import(repository, repository.read(), file, Options(), "nurse", "")
+    plan = plan_import(repository, repository.read(), file, Options())
     assert not plan.changes and "Changed here since the export" in " ".join(plan.notes)
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from bot.content.publishing import roll_back
-from bot.content.repository import ContentRepository, about
+from bot.content.repository import ContentRepository, changes_of
 from bot.content.starter import stored_starter
 from bot.content.upgrades import AUTHOR, upgrade
 from bot.settings import Settings
@@ -148,7 +148,9 @@ def test_the_history_shows_what_an_upgrade_did_to_an_unedited_starter(
     with open_database(settings) as database:
         repository = ContentRepository(database)
         [revision] = repository.history()
-        [change] = repository.changes_in(repository.read(), revision.id, about(["entry"], [key]))
+        [change] = repository.changes_in(
+            repository.read(), revision.id, changes_of(["entry"], [key])
+        )
         assert revision.author == AUTHOR
         assert change.before.original.answer == was
         assert change.after.original.answer == "A later release's answer."

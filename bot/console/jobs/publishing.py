@@ -27,7 +27,7 @@ _ASKED = 100  # conflicts that are asked about one by one
 
 
 @dataclass(frozen=True, slots=True)
-class Review:
+class ReviewPage:
     """One page of a draft, as it applies now if its author's side wins each conflict."""
 
     changes: list[Change]
@@ -68,7 +68,6 @@ def draft_import(
     database: Database,
     data: bytes | Draft,
     name: str,
-    author: str,
     options: Options,
 ) -> str:
     try:
@@ -78,7 +77,7 @@ def draft_import(
         raise InputError(f"{error}\n{rest}") from None
     repository, note = ContentRepository(database, settings.languages), f"Imported {name}"
     contents = repository.read()
-    plan = plan_import(repository, contents, file, options, author, note)
+    plan = plan_import(repository, contents, file, options)
     if not plan.changes:
         raise InputError(" ".join([f"The FAQ already has everything in {name}.", *plan.notes]))
     same = [f"Entries of the file that are already stored just so: {plan.unchanged:,}."]
@@ -95,7 +94,7 @@ def draft_roll_back(settings: Settings, database: Database, revision: int) -> st
 
 def review_draft(
     settings: Settings, database: Database, draft_id: str, verb: str, skip: int
-) -> Review:
+) -> ReviewPage:
     contents = ContentRepository(database, settings.languages).read()
     with database.read() as connection:
         drafted = draft_changes(connection, contents, draft_id)
@@ -107,7 +106,7 @@ def review_draft(
     shown = [change for change in ready.changes if change.kind != "starter"]
     order = {"updated": 0, "added": 1, "removed": 2}
     listed = sorted((c for c in shown if verb in ("", c.verb)), key=lambda c: order[c.verb])
-    return Review(
+    return ReviewPage(
         listed[skip : skip + PAGE],
         skip + PAGE < len(listed),
         Counter(change.verb for change in shown),

@@ -5,7 +5,7 @@ from aiohttp import web
 from bot.console.rendering import counted
 from bot.console.request_context import RequestContext, Routes, fingerprint
 from bot.content.publishing import roll_back
-from bot.content.repository import about
+from bot.content.repository import changes_of
 from bot.content.upgrades import AUTHOR, DECLINED, accept, decline
 from core.errors import InputError
 
@@ -18,7 +18,7 @@ _DECISIONS = 500
 def listing(ctx: RequestContext) -> web.Response:
     waiting = ctx.content.corrections
     skip = min(ctx.skip(_PAGE), max(len(waiting) - 1, 0) // _PAGE * _PAGE)
-    decided = ctx.repository.history(about(["starter"]), limit=_DECISIONS)
+    decided = ctx.repository.history(changes_of(["starter"]), limit=_DECISIONS)
     undone = {row.note.partition(":")[0] for row in decided}
     standing = [row for row in decided if f"Rolled back revision {row.id}" not in undone]
     return ctx.page(

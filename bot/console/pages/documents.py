@@ -98,12 +98,9 @@ def save(ctx: RequestContext) -> web.Response:
 def _save(ctx: RequestContext) -> web.Response:
     at = _opened(ctx)
     changes = [*at.drafted, *_typed(ctx, at)]
-    after = at.stored.after(changes)
-    keys = dict.fromkeys((one.kind, one.key) for one in changes)
-    sides = (Change(k, at.stored.find(kind, k), after.find(kind, k)) for kind, k in keys)
     title, address = DOCUMENTS[at.name], _address(ctx, at)
     summary = DraftSummary(f"Edited {title[0].lower()}{title[1:]}", editor=address, back=address)
-    return editing.to_review(ctx, summary, [one for one in sides if one.before != one.after])
+    return editing.to_review(ctx, summary, at.stored.changes_to(at.stored.after(changes), changes))
 
 
 def _typed(ctx: RequestContext, at: _Opened) -> list[Change]:

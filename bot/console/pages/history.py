@@ -10,7 +10,7 @@ from bot.console.jobs.publishing import PAGE, draft_roll_back, run
 from bot.console.request_context import RequestContext, Routes
 from bot.content.contents import Change
 from bot.content.documents import KINDS
-from bot.content.repository import IS_SHOWN, Revision, about
+from bot.content.repository import IS_SHOWN, Revision, changes_of
 from core.errors import InputError
 from core.faq.entry import Entry
 
@@ -22,8 +22,8 @@ _NAMED = 3
 @routes.get("/faq/history")
 def listing(ctx: RequestContext) -> web.Response:
     key, name, contents = ctx.query["key"], ctx.query["document"], ctx.content.contents
-    where = [about(["entry"], ctx.content.ids_of(key))] if key else []
-    where += [about(KINDS[name])] if name in KINDS else []
+    where = [changes_of(["entry"], ctx.content.ids_of(key))] if key else []
+    where += [changes_of(KINDS[name])] if name in KINDS else []
     before = ctx.query.number("before") or None
     revisions = ctx.repository.history(*where, before=before, limit=_REVISIONS + 1)
     shown = revisions[:_REVISIONS]

@@ -34,7 +34,7 @@ def to_review(ctx: RequestContext, data: bytes | Draft, name: str) -> web.Respon
     options = Options(
         form["mode"] == "replace", form["starter"], bool(form["skip_faulty"]), form["language"]
     )
-    draft_id = ctx.console.files.run(draft_import, data, name, ctx.operator.name, options)
+    draft_id = ctx.console.files.run(draft_import, data, name, options)
     return ctx.go("/faq/review", draft=draft_id)
 
 

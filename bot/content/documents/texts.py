@@ -22,26 +22,33 @@ _LISTS = ("keywords", "phrases")
 def show_texts(contents: Contents, language: str) -> str:
     """Where the language has none of its own, the default language's stand there."""
     file: Any = tomlkit.parse(shipped_file(language) or shipped_file())
+    stock = contents.all(StockText)
     texts = {
         name: (one.texts.get(language) or one.sent(contents.default_language)[1]).text
-        for name, one in contents.all(StockText).items()
+        for name, one in stock.items()
     }
     lists = {part: _lists(contents, part, contents.default_language, language) for part in _LISTS}
     parts: dict[str, Any] = {"texts": texts, **lists}
     for part, values in parts.items():
         section = file.setdefault(part, {})
         section.update({name: new for name, new in values.items() if section.get(name) != new})
+    if copies := [one for name, one in texts.items() if language not in stock[name].texts]:
+        digests = [StockWording(text).digest for text in copies]
+        file["untranslated"] = {"digests": " ".join(digests)}
+        file["untranslated"].comment("Leave this. It keeps texts that you skip from being stored.")
     return tomlkit.dumps(file)
 
 
 def load_texts(contents: Contents, language: str, document: str) -> list[Change]:
     """What it leaves out is as shipped."""
-    file, stock = table(parsed(document), "the file", ("texts", *_LISTS)), contents.all(StockText)
-    given, changes = table(file.get("texts", {}), "[texts]", stock), []
+    file = table(parsed(document), "the file", ("texts", *_LISTS, "untranslated"))
+    stock, changes = contents.all(StockText), []
+    given = table(file.get("texts", {}), "[texts]", stock)
+    copies = text_in(table(file.get("untranslated", {}), "[untranslated]"), "digests", "the file")
     for name, one in stock.items():
-        text = StockWording(text_in(given, name, "[texts]")) if name in given else None
-        fallback = one.sent(contents.default_language)[1]
-        if language in one.texts or (text and text.text != fallback.text):
+        text = StockWording(text_in(given, name, "[texts]"))
+        is_copy = text.digest in (*copies.split(), one.sent(contents.default_language)[1].digest)
+        if language in one.shipped or not is_copy:
             changes.append(Change(name, one, one.reworded(language, text)))
     commands = shipped_commands(language)
     for part in _LISTS:

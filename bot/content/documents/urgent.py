@@ -72,7 +72,7 @@ def load_urgent(contents: Contents, document: str) -> list[Change]:
     )
     changes = [contents.change_to("", shared if file else SharedLists())]
     for name, old in contents.all(Category).items():
-        if name not in sections:
+        if name not in sections and (old.is_on or not file):
             changes.append(
                 Change(name, old, replace(old, is_on=False) if name in SUBJECTS else None)
             )
@@ -83,13 +83,15 @@ def load_urgent(contents: Contents, document: str) -> list[Change]:
     for key, safety in staged.rulebook.safety.items():
         name, _, situation = key.partition(".")
         values = table(sections[name].get(situation, {}), key) if situation else sections[name]
-        safety = _reworded(safety, _by_language(values, f"[category.{key}]", _REPLY, situation))
+        safety = _reworded(
+            safety, _by_language(values, f"[category.{key}]", _REPLY, strict=bool(situation))
+        )
         for language in (code for code in safety.texts if marks.get(code) == "yes"):
             text = safety.texts[language]
-            if not (text.review and text.review.by == _MARKED):  # which was of earlier words
+            # The line may be left over from when it marked other words.
+            if not (text.review and text.review.by == _MARKED):
                 safety = safety.with_text(language, text.reviewed_by(text.reviewed or _MARKED))
-        new = contents.from_body("safety", key, staged.to_body("safety", key, safety))
-        changes.append(contents.change_to(key, new))
+        changes.append(contents.change_to(key, safety))
     return changes
 
 
@@ -115,13 +117,13 @@ def _category(name: str, section: object) -> Category:
 
 
 def _by_language(
-    values: dict[str, Any], where: str, names: tuple[str, ...], allows_no_other: object = False
+    values: dict[str, Any], where: str, names: tuple[str, ...], *, strict: bool = False
 ) -> dict[str, dict[str, str]]:
     texts = defaultdict[str, dict[str, str]](dict)
     for key in values:
         if (found := _IN_LANGUAGE.fullmatch(key)) and found[1] in names:
             texts[found[2] or "en"][found[1]] = text_in(values, key, where)
-        elif allows_no_other:
+        elif strict:
             table({key: ""}, where, names)
     return texts
 
@@ -132,8 +134,5 @@ def _reworded(safety: Safety, given: dict[str, dict[str, str]]) -> Safety:
         safety = safety.in_language("en" if "en" in given else next(iter(given)))
     for language in dict.fromkeys((*safety.languages, *given)):
         own = {key: " ".join(text.split()) for key, text in given.get(language, {}).items()}
-        usual = safety.shipped.get(language, SafetyWording())
-        text = SafetyWording(*(own.get(name) or getattr(usual, name) for name in _REPLY))
-        is_wanted = text.body or language == safety.language
-        safety = safety.reworded(language, text if is_wanted else None)
+        safety = safety.reworded(language, SafetyWording(**own))  # type: ignore[arg-type]
     return safety

@@ -5,16 +5,17 @@ The history and the drafts are converted too, so that each can still be rolled b
 
 import json
 import zlib
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
 
 from bot.settings import Settings
 from bot.store.migrations import released
-from bot.store.migrations.documents_0003 import Body, Documents, own_notes, review
+from bot.store.migrations.documents_0003 import Bodies, Body, Documents, own_notes, review
 from bot.store.schema import STARTER_PROPERTY, changes, drafts, items, properties, revisions
 from core.faq.entry import EntryText
 from core.row_languages import detect_languages
@@ -24,56 +25,31 @@ _SIDES = ("before", "after")
 
 
 def convert_content(connection: sa.Connection, settings: Settings, stored_format: str) -> None:
-    rows = connection.execute(sa.select(items).order_by(items.c.position)).all()
-    stored = {(row.kind, row.key): row.body for row in rows}
     history = sa.select(changes, revisions).join_from(changes, revisions).order_by(revisions.c.id)
-    past = connection.execute(history).all()
+    past, shipped = connection.execute(history).all(), released.starter(stored_format)
+    stored = _with_starter(connection, past, shipped)
     waiting = {
         row.id: (row.outline, json.loads(zlib.decompress(row.changes)))
         for row in connection.execute(sa.select(drafts))
     }
-    shipped = released.starter(stored_format)
-    if not connection.scalar(sa.select(properties).where(properties.c.name == STARTER_PROPERTY)):
-        connection.execute(properties.insert().values(name=STARTER_PROPERTY, value="yes"))
-        stored = {("entry", key): body for key, body in shipped.items()} | stored
-
-    # A starter entry's baseline was stored only by an upgrade. Else it is the entry as copied.
-    copied = {key: body for (kind, key), body in stored.items() if kind == "entry"}
-    live = {key: body for key, body in copied.items() if body}
-    copied |= {row.key: row.before for row in reversed(past) if row.kind == "entry"}
-    stored = {("starter", key): body for key, body in copied.items() if body} | stored
-
+    live = {key: body for (kind, key), body in stored.items() if kind == "entry" and body}
     drafted = [one["after"] for _, some in waiting.values() for one in some]
     versions = (*drafted, *(row.before for row in past), *live.values())
     entries = _Entries(
-        {one["id"]: one for one in versions if isinstance(one, dict)}, copied, settings
+        {one["id"]: one for one in versions if isinstance(one, dict)}, stored, settings
     )
-    written = [entries.language(one) for one in live.values()]
-    written += [text["language"] for one in live.values() for text in one.get("translations", ())]
+
     # The documents with no language in their names were in the FAQ's, whatever the setting.
-    default = settings.languages[0]
-    has_starter = not live.keys().isdisjoint(shipped)
+    written = Counter(map(entries.language, live.values()))
+    written.update(
+        text["language"] for one in live.values() for text in one.get("translations", ())
+    )
+    default, has_starter = settings.languages[0], not live.keys().isdisjoint(shipped)
     is_written = default in written or (has_starter and default in TRANSLATIONS)
-    spoken = default if is_written else max(written, key=written.count)
+    spoken = default if is_written else written.most_common(1)[0][0]
     documents = Documents(default, spoken, has_starter=has_starter)
 
-    connection.execute(changes.delete())
-    texts: dict[str, str] = {}
-    by_revision = defaultdict(list)
-    for row in past:
-        by_revision[row.revision].append(row)
-    for number, made in by_revision.items():
-        first, edits = made[0], [row._mapping for row in made]
-        day = datetime.fromtimestamp(first.at, UTC).date()
-        documents.reviewer = f"{first.note.partition(' reviewed by ')[2] or first.author}, {day}"
-        if converted := list(_converted(edits, texts, entries, documents)):
-            connection.execute(changes.insert().values(revision=number), converted)
-        edited = [row for row in made if row.kind == "document"]
-        texts |= {row.key: row.after or "" for row in edited}
-        notes = [line for row in edited for line in own_notes(row.key, row.before, row.after)]
-        new = {"size": len(converted), "note": " ".join([first.note, *notes])}
-        connection.execute(revisions.update().where(revisions.c.id == number), new)
-
+    _convert_history(connection, past, entries, documents)
     texts = {key: body or "" for (kind, key), body in stored.items() if kind == "document"}
     for key, (outline, edits) in waiting.items():
         converted = list(_converted(edits, texts, entries, documents))
@@ -81,25 +57,62 @@ def convert_content(connection: sa.Connection, settings: Settings, stored_format
         new = {"outline": outline | {"size": len(converted)}}
         new["changes"] = zlib.compress(json.dumps(converted).encode())
         connection.execute(drafts.update().where(drafts.c.id == key), new)
-
-    bodies = {
-        (kind, key): {"entry": entries.converted(body, "en")}
-        if body and kind == "starter"
-        else entries.converted(body)
-        for (kind, key), body in stored.items()
-        if kind != "document"
-    } | documents.converted(texts)
-    connection.execute(items.delete())
-    connection.execute(
-        items.insert(),
-        [
-            {"kind": kind, "key": key, "position": position, "body": body}
-            for position, ((kind, key), body) in enumerate(bodies.items())
-        ],
-    )
+    _convert_items(connection, stored, entries, documents.converted(texts))
     for table in ("turns", "conversations"):
         unknown = sa.text(f"UPDATE {table} SET language = :language WHERE language = ''")
         connection.execute(unknown, {"language": spoken})
+
+
+def _with_starter(connection: sa.Connection, past: Sequence[Any], shipped: Body) -> Bodies:
+    """The stored items, with the starter's entries and their baselines where those were implied."""
+    rows = connection.execute(sa.select(items).order_by(items.c.position))
+    stored = {(row.kind, row.key): row.body for row in rows}
+    if not connection.scalar(sa.select(properties).where(properties.c.name == STARTER_PROPERTY)):
+        connection.execute(properties.insert().values(name=STARTER_PROPERTY, value="yes"))
+        stored = {("entry", key): body for key, body in shipped.items()} | stored
+    # Only an upgrade stored a baseline. Otherwise it is the entry before its first change.
+    copied = {key: body for (kind, key), body in stored.items() if kind == "entry"}
+    copied |= {row.key: row.before for row in reversed(past) if row.kind == "entry"}
+    return stored | {
+        ("starter", key): body
+        for key, body in copied.items()
+        if body and ("starter", key) not in stored
+    }
+
+
+def _convert_history(
+    connection: sa.Connection, past: Sequence[Any], entries: "_Entries", documents: Documents
+) -> None:
+    connection.execute(changes.delete())
+    texts: dict[str, str] = {}  # the documents as each revision found them
+    for number, group in groupby(past, lambda row: row.revision):
+        first, *_ = made = list(group)
+        day = datetime.fromtimestamp(first.at, UTC).date()
+        documents.reviewer = f"{first.note.partition(' reviewed by ')[2] or first.author}, {day}"
+        if converted := list(_converted([row._mapping for row in made], texts, entries, documents)):
+            connection.execute(changes.insert().values(revision=number), converted)
+        edited = [row for row in made if row.kind == "document"]
+        texts |= {row.key: row.after or "" for row in edited}
+        notes = [line for row in edited for line in own_notes(row.key, row.before, row.after)]
+        new = {"size": len(converted), "note": " ".join([first.note, *notes])}
+        connection.execute(revisions.update().where(revisions.c.id == number), new)
+
+
+def _convert_items(
+    connection: sa.Connection, stored: Bodies, entries: "_Entries", others: Bodies
+) -> None:
+    bodies: Bodies = {}
+    for (kind, key), body in stored.items():
+        if kind == "entry":
+            bodies[kind, key] = entries.converted(body)
+        elif kind == "starter" and body:
+            bodies[kind, key] = {"entry": entries.converted(body, "en")}
+    rows = [
+        {"kind": kind, "key": key, "position": position, "body": body}
+        for position, ((kind, key), body) in enumerate((bodies | others).items())
+    ]
+    connection.execute(items.delete())
+    connection.execute(items.insert(), rows)
 
 
 def _converted(
@@ -124,14 +137,17 @@ def _converted(
 
 
 class _Entries:
-    def __init__(self, newest: dict[str, Body], copied: dict[str, Any], settings: Settings) -> None:
-        def words(body: Body) -> set[str]:
-            return {body["question"], body["answer"], *body.get("alternates", ())}
+    def __init__(self, newest: dict[str, Body], stored: Bodies, settings: Settings) -> None:
+        def words(body: Body | None) -> set[str]:
+            return (
+                {body["question"], body["answer"], *body.get("alternates", ())} if body else set()
+            )
 
         own = {
             key: EntryText(one["question"], one["answer"], tuple(one.get("alternates", ())))
             for key, one in newest.items()
-            if not one.get("language") and not (copied.get(key) and words(one) & words(copied[key]))
+            if not one.get("language")
+            and words(one).isdisjoint(words(stored.get(("starter", key))))
         }
         folder = settings.private_folder("index")
         found = detect_languages(settings.languages[0], folder, [*own.values()]) if own else []

@@ -11,6 +11,8 @@ from bot.store.migrations.released import was_shipped
 from core import cache, languages
 from core.starter import starter_entries, word_lists
 from core.text.lexicon import WordList, read_word_list
+from core.text.tokens import spelt_words
+from core.text.wordlists import WordLists
 from core.urgent.notation import lines
 from core.urgent.safety import safety_keys, shipped_safety
 from core.urgent.sources import SUBJECTS
@@ -71,11 +73,11 @@ class Documents:
                     is_known = code.strip() in languages.shipped()
                     bodies["language", code.strip()] = {} if is_known else {"name": own.strip()}
         for name, shipped in shipped_texts(self._default).items():
-            texts = bodies.get(("text", name), {}).get("texts", {})
+            body = bodies.get(("text", name), {})
+            texts, body["language"] = body.get("texts", {}), shipped.language
             original = texts.get(shipped.language, {"text": shipped.original.text})["text"]
             for language in texts.keys() - {shipped.language}:
-                if language not in shipped.texts or original != shipped.original.text:
-                    texts[language]["translates"] = original
+                texts[language]["translates"] = original
         return {key: body for key, body in bodies.items() if body or key[0] == "language"}
 
     def _add_texts(self, bodies: Bodies, language: str, file: Body) -> None:
@@ -91,9 +93,11 @@ class Documents:
 
     def _word_list(self, language: str, text: str) -> Body:
         usual, own = self._word_lists.get(language, WordList()), read_word_list(text)
-        body: Body = {"terms": list(own.terms)} if own.terms != usual.terms else {}
-        for section in ("spellings", "synonyms"):
+        body = {}
+        for section in ("spellings", "synonyms", "terms"):
             old, new = getattr(usual, section), getattr(own, section)
+            if section == "terms":
+                old, new = dict.fromkeys(old, True), dict.fromkeys(new, True)
             if forms := {one: new.get(one) for one in old | new if old.get(one) != new.get(one)}:
                 body[section] = forms
         return body
@@ -121,9 +125,9 @@ class Documents:
             for key, text in sent[language].items():
                 if text["is_own_language"]:
                     words = f"{text['action']} {text['advice']}".strip() if stands else ""
-                    texts = bodies["safety", key].setdefault("texts", {})
+                    texts = bodies["safety", key]["texts"]
                     texts[language] = texts.get(language, {}) | review(by, words)
-        return bodies
+        return {key: body for key, body in bodies.items() if body.get("texts", True)}
 
     def _safety(
         self, key: str, subject: str, section: Body, wanted: Body
@@ -131,26 +135,15 @@ class Documents:
         """Its body, and what senders of the wanted languages got."""
         safety = shipped_safety(subject, key, self._default)
         shipped = {c: {n: getattr(t, n) for n in _REPLY} for c, t in safety.shipped.items()}
-        # An operator's usual wording stood in for that of every situation.
-        own: dict[str, Body] = {}
-        for table in (section, section.get(key.partition(".")[2], {})):
-            for name, value in table.items():
-                field, _, language = name.partition("_")
-                text = " ".join(value.split()) if field in _REPLY else ""
-                if text and not (subject and table is section and was_shipped(text)):
-                    own.setdefault(language or "en", {})[field] = text
+        own = _own_wording(key, subject, section, shipped)
         english = {"advice": ""} | shipped.get("en", {}) | own.get("en", {})
         whole = {code: shipped.get(code, english) | own.get(code, {}) for code in {*shipped, *own}}
         first = "en" if "en" in own else safety.language
-        body: Body = {"language": first} if first != safety.language else {}
-        texts: Body = {} if shipped else {safety.language: None}
-        for language in own:
-            texts[language] = dict(own[language] if language in shipped else whole[language])
+        original = " ".join(whole[first][name] for name in _REPLY).strip()
+        texts = {code: dict(own[code] if code in shipped else whole[code]) for code in own}
         # Only a change to the English was added to the other languages' shipped texts.
         for language in (whole if first in own and first != "en" else own).keys() - {first}:
-            if first in own or language not in shipped:
-                original = " ".join(whole[first][name] for name in _REPLY).strip()
-                texts.setdefault(language, {})["translates"] = original
+            texts.setdefault(language, {})["translates"] = original
         sent = {}
         for language in wanted:
             got = whole.get(language, english) | {"is_own_language": language in whole}
@@ -158,7 +151,33 @@ class Documents:
                 added = (own["en"][name] for name in _REPLY if name in own["en"])
                 got |= {"advice": " ".join([got["advice"], *added]), "is_own_language": False}
             sent[language] = got
-        return body | ({"texts": texts} if texts else {}), sent
+        return {"language": first, "texts": texts}, sent
+
+
+def _own_wording(key: str, subject: str, section: Body, shipped: Body) -> dict[str, Body]:
+    """By language. An operator's usual wording stood in for that of every situation."""
+    situation = key.partition(".")[2]
+    # These two situations had no text of their own, and most messages were sorted into them.
+    names = [situation] if situation else ["thoughts", "general"]
+    own: dict[str, Body] = {}
+    for table in (section, *(section.get(name, {}) for name in names)):
+        for name, value in table.items():
+            field, _, language = name.partition("_")
+            text = " ".join(value.split()) if field in _REPLY else ""
+            if text and not (subject and table is section and was_shipped(text)):
+                own.setdefault(language or "en", {})[field] = text
+    for language in shipped if "en" in own else ():
+        if _is_written_in(language, " ".join(own["en"].values())):
+            own[language] = own["en"] | own.get(language, {})
+    return own
+
+
+@lru_cache(maxsize=256)
+def _is_written_in(language: str, wording: str) -> bool:
+    """Those releases sent a wording with no code to the speakers of the language that it was in."""
+    words = set(spelt_words(wording))
+    own, english = (words.intersection(WordLists(code).sample()) for code in (language, "en"))
+    return 3 * len(own) >= len(words) >= 3 and len(own) > len(english)
 
 
 def _category(name: str, subject: str, section: Body) -> Body:

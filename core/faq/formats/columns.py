@@ -10,7 +10,7 @@ from core.faq.rows import FIELDS, Row
 from core.tables.header import Columns, base_column, name_key
 
 # In order of preference. A "No." column is left out on purpose: it is a position, not an id.
-SYNONYMS: dict[str, Sequence[str]] = {
+SYNONYMS: dict[str, Sequence[str]] = dict.fromkeys(("id", *FIELDS), ()) | {
     "id": ("qid", "qna id", "content id", "faq id", "entry id", "question id", "identifier"),
     "question": (
         *("q", "question text", "faq question", "frequently asked question", "faq", "query"),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from core.faq.formats.columns import row_from
-from core.faq.rows import Row
+from core.faq.rows import FIELDS, Row
 from core.tables.limits import MAX_UNPACKED_BYTES, listing, refuse_over
 
 FOLLOW_UPS_SKIPPED = "Skipped, as they make sense only after another answer"
@@ -31,9 +31,9 @@ class Draft:
     def add(self, place: str, *texts: Row) -> None:
         # Workbooks and Rasa files can use one stored text any number of times.
         for text in texts:
-            fixed = (text.id, text.answer, text.topic, text.source, text.reviewer, text.language)
-            self._length += sum(map(len, (*fixed, *text.phrasings, *text.not_for)))
-            self._length += sum(map(len, text.former_ids))
+            for name in (*FIELDS, "id", "language", "reviewer", "former_ids"):
+                value = getattr(text, name)
+                self._length += len(value) if isinstance(value, str) else sum(map(len, value))
         refuse_over(self.name, self._length, MAX_UNPACKED_BYTES, "characters of text")
         self.items.append(Item(place, texts))
 

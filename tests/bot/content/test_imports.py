@@ -45,7 +45,7 @@ class Helpline:
         data = file.encode() if isinstance(file, str) else write_faq(file, "a.csv")
         contents, options, note = self.repository.read(), Options(**options), "Imported a.csv"
         read = read_file(self.settings, data, "a.csv", options)
-        self.plan = plan_import(self.repository, contents, read, options, "nurse", note)
+        self.plan = plan_import(self.repository, contents, read, options)
         self.notes = " ".join(self.plan.notes)
         publish(self.repository, self.plan.changes, "nurse", note)
         return list(self.entries.values())
@@ -221,10 +221,40 @@ def test_one_entry_in_another_language_gets_that_language_and_changes_no_other(l
     assert '"sw"' in line.notes
 
 
-def test_a_stated_language_corrects_one_that_was_found_wrongly(library):
+def test_a_stated_language_corrects_one_that_was_found_wrongly(line):
+    line.store(FINES.in_language("zu"))
     file = "q,a\nAre there fines?,None."
-    assert library.imported(file, language="Shona") == [RENEW, FINES.in_language("sn")]
-    assert library.imported(file) == [RENEW, FINES.in_language("sn")]
+    assert line.imported(file, language="Shona") == [FINES.in_language("sn")]
+    assert line.imported(file) == [FINES.in_language("sn")]
+
+
+@pytest.mark.parametrize("stored", [DOSE, DOSE.with_text("sw", None)])
+def test_a_stated_language_never_overwrites_another(line, stored):
+    line.store(stored, FINES)
+    new, _ = line.imported("id,q,a\ndose,How many?,Moja.", language="sw", replace=True)
+    assert (new.original, new.texts["sw"].answer) == (DOSE.original, "Moja.")
+
+
+def test_a_second_copy_of_an_export_undoes_nothing_of_the_first(library):
+    file = library.exported()
+    library.imported(file.replace("Twice.", "Once."))
+    answers = [one.original.answer for one in library.imported(file.replace("None.", "Some."))]
+    assert answers == ["Once.", "Some."]
+
+
+def test_an_export_keeps_its_original_and_what_is_out_of_date_in_a_new_installation(line):
+    place = translated(entry("place", "Wapi?", "Sokoni.", language="sw"), "en", "Where?", "Market.")
+    line.store(FINES)
+    _, new = line.imported([edited(place, answer="Shuleni.")])
+    assert (new.language, new.state("en")) == ("sw", "outdated")
+
+
+def test_a_row_that_is_copied_to_be_translated_brings_no_review(line):
+    line.store(RENEW, DOSE)
+    header, row, *_ = line.exported().splitlines()
+    copy = row.replace(",en,", ",sw,").replace("Twice.", "Mara mbili.")
+    new, _ = line.imported("\n".join([header, row, copy]))
+    assert (new.state("en"), new.state("sw")) == ("reviewed", "unreviewed")
 
 
 def test_a_retired_entry_does_not_come_back_by_its_translation(line):

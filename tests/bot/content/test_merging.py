@@ -63,7 +63,8 @@ def test_an_edit_of_a_retired_entry_needs_a_decision(repository):
 def test_the_starters_word_lists_go_and_come_with_it_and_own_words_stay(repository, edited_before):
     def add(word, form):
         contents = repository.read()
-        text = f"{documents.show(contents, 'lexicon', 'en')}[spellings]\n{word} = {form}"
+        text = documents.show(contents, "lexicon", "en")
+        text += f"[spellings]\n{word} = {form}\n[terms]\n{word}"
         publish(repository, documents.load(contents, "lexicon", "en", text), "a", "")
 
     if edited_before:
@@ -72,7 +73,7 @@ def test_the_starters_word_lists_go_and_come_with_it_and_own_words_stay(reposito
     changes = [*(Change(e.id, e, None) for e in before.entries), Change("bus", None, BUS)]
     imported = publish(repository, changes, "a", "")
     own = {"mealies": "maize"} if edited_before else {}
-    assert repository.read().get(WordList, "en") == WordList(own)
+    assert repository.read().get(WordList, "en") == WordList(own, terms=tuple(own.values()))
     add("bus", "basi")
     roll_back(repository, imported, "a")
     wanted = before.get(WordList, "en").spellings | {"basi": "bus"}
@@ -83,3 +84,12 @@ def test_the_starters_word_lists_go_and_come_with_it_and_own_words_stay(reposito
 def test_a_keyword_cannot_mean_something_else_than_it_does_in_english(language):
     with pytest.raises(InputError, match="both stop and help"):
         contents_of([BUS], ("en", language), **{f"texts_{language}": '[keywords]\nstop = ["Help"]'})
+
+
+def test_two_people_can_add_the_same_entry(repository):
+    publish(repository, [Change("bus", None, BUS)], "a", "")
+    mine = edited(BUS, alternates=("Any bus",))
+    publish(repository, [Change("bus", None, mine)], "b", "")
+    assert repository.read().by_id["bus"] == mine
+    with pytest.raises(EditConflict, match="bus"):
+        publish(repository, [Change("bus", None, edited(BUS, answer="No."))], "c", "")

@@ -3,7 +3,7 @@ import pytest
 from bot.content import documents
 from bot.content.contents import Change
 from bot.content.publishing import publish, roll_back
-from bot.content.repository import EditConflict, about
+from bot.content.repository import EditConflict, changes_of
 from core.errors import InputError
 from tests.bot.phones import COST, HOURS
 from tests.bot.starter import STARTER
@@ -36,7 +36,7 @@ def test_replacing_the_starter_drops_its_word_lists_and_can_be_rolled_back(repos
     assert (repository.read().entries, repository.read().knowledge.lexicons) == ((COST,), {})
     roll_back(repository, revision, "b")
     assert repository.read().entries == STARTER
-    assert [row.author for row in repository.history(about(["entry"], ["cost"]))] == ["b", "a"]
+    assert [row.author for row in repository.history(changes_of(["entry"], ["cost"]))] == ["b", "a"]
 
 
 def test_the_last_entry_cannot_be_retired(repository):
@@ -59,7 +59,7 @@ def test_only_what_was_reworded_is_stored_so_the_rest_follows_releases(repositor
     publish(repository, documents.load(contents, "texts", "sw", text), "a", "")
     stored = {key: body for key, body in repository.read().bodies.items() if key[0] != "starter"}
     assert list(stored) == [("text", "greeting")]
-    assert list(stored["text", "greeting"]["texts"]["sw"]) == ["text"]
+    assert list(stored["text", "greeting"]["texts"]["sw"]) == ["translates", "text"]
 
 
 def test_adding_a_category_can_be_rolled_back(repository):
