@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from random import Random
 
 import regex
 
@@ -13,6 +14,7 @@ from core.text.detection import LanguageDetector
 from core.text.language import load_language
 from core.text.tokens import parse
 
+_SAMPLE = 1_000  # rows; if these are all in one language, the others are not read
 _PHRASINGS = 5
 _ANSWER_CHARACTERS = 200
 _FOUND_FROM = 0.01  # of the rows
@@ -25,6 +27,10 @@ _NAMES = regex.compile(r"(?<=[\w,] )\p{Lu}\p{Ll}+|\p{Lu}\p{Ll}+(?=,? \p{Lu}\p{Ll
 
 def detect_languages(default: str, cache_dir: Path, rows: Sequence[EntryText]) -> list[str]:
     """The default language, unless enough of the rows are clearly in one other."""
+    if len(rows) > _SAMPLE:
+        sampled = set(detect_languages(default, cache_dir, Random(0).sample(rows, _SAMPLE)))
+        if len(sampled) == 1:
+            return [*sampled] * len(rows)
     detector, is_english = None, load_language(ENGLISH, cache_dir).is_word
     guesses = []
     for row in rows:

@@ -56,10 +56,11 @@ class ContentRepository:
             entry = contents.by_id.get(key) if kind == "entry" else None
             return contents.to_body(kind, key, entry) if entry else contents.bodies.get((kind, key))
 
+        bodies = {key: body(after, *key) for key in keys}
         rows = [
             {"kind": kind, "key": key, "before": old, "after": new}
-            for kind, key in keys
-            if (old := body(before, kind, key)) != (new := body(after, kind, key))
+            for (kind, key), new in bodies.items()
+            if (old := body(before, kind, key)) != new
         ]
         if not rows:
             return None
@@ -74,7 +75,7 @@ class ContentRepository:
             )
             if not set(keys).isdisjoint(map(tuple, connection.execute(since))):
                 raise EditConflict("Someone else changed that meanwhile, so nothing was saved.")
-            self._write(connection, {(kind, key): body(after, kind, key) for kind, key in keys})
+            self._write(connection, bodies)
             if not connection.scalar(select(items.c.key).where(_IS_ENTRY).limit(1)):
                 raise InputError("That would leave the FAQ with no entries.")
             revision: int = connection.execute(record.returning(revisions.c.id)).scalar_one()

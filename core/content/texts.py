@@ -99,7 +99,7 @@ class Translated(Generic[T]):
             for code in languages
             if not self.is_current(code)
         }
-        return replace(self, texts={**self.texts, **texts})
+        return replace(self, texts={**self.texts, **texts}) if texts else self
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

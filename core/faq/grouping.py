@@ -65,8 +65,8 @@ def grouped(draft: Draft, default_language: str) -> list[Group]:
 
 def _tidied(row: Row, draft: Draft) -> Row:
     reviewer, former_ids = one_line(row.reviewer), lines("\n".join(row.former_ids))
-    return replace(
-        tidied(row),
+    return tidied(
+        row,
         id=one_line(row.id),
         language=one_line(row.language),
         reviewer="" if reviewer.casefold() in _NOT_REVIEWED else reviewer,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.content.fields import described
+from core.content.texts import Review
 from core.faq.entry import Entry, EntryText
 from core.faq.rules import question_key, tidied
 
@@ -77,17 +78,19 @@ def applied(entry: Entry, rows: Sequence[Row], replaced: Collection[str] = ()) -
                 )
             elif is_cleared or (before and text.review not in (None, before.review)):
                 entry = entry.confirmed(language)
-        clears = language == entry.language and "former_ids" in row.columns
-        former_ids = dict.fromkeys((*(() if clears else entry.former_ids), *row.former_ids))
-        entry = replace(entry, former_ids=tuple(one for one in former_ids if one != entry.id))
-    return entry
+    clears = any(row.language == old.language and "former_ids" in row.columns for row in rows)
+    given = (*(() if clears else old.former_ids), *(one for row in rows for one in row.former_ids))
+    former_ids = tuple(one for one in dict.fromkeys(given) if one != old.id)
+    return entry if former_ids == old.former_ids else replace(entry, former_ids=former_ids)
 
 
 def _completed(row: Row, old: EntryText | None) -> EntryText:
     """The row, with the stored value of each column that the file lacks."""
     values = {name: getattr(row, name) for name in FIELDS}
     if old is None:
-        return EntryText(**values).reviewed_by(row.reviewer)
+        return EntryText(
+            **values, review=Review(row.reviewer, row.digest) if row.reviewer else None
+        )
     for name in set(FIELDS) - row.columns - {"answer"}:
         stored = getattr(old, name)
         # Other tools' phrasings add to those that operators have taught the bot here.

@@ -25,9 +25,8 @@ _ID, _REVIEWED = FieldInfo("id", max_length=200), FieldInfo("review", max_length
 _T = TypeVar("_T", bound=EntryText)
 
 
-def tidied(text: _T) -> _T:
-    """Each field cleaned, and each list without repeats."""
-    values: dict[str, Any] = {}
+def tidied(text: _T, **values: Any) -> _T:
+    """Each field cleaned, and each list without repeats. `values` sets other fields."""
     for name, about in described(EntryText).items():
         if isinstance(value := getattr(text, name), str):
             values[name] = paragraphs(value) if about.has_paragraphs else one_line(value)
