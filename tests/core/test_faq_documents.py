@@ -60,7 +60,8 @@ DOCUMENTS = {
     "table.docx": table(["Library"], ["Question", "Answer"], *PAIRS),
     "bare table.docx": table(*PAIRS),
     "anchors.md": each("- [{q}](#q{n})\n") + each("\n## {q} {{#q{n}}}\n> {a}\n\n[Top](#top)\n"),
-    "contents.txt": each("{n}. {q}\n") + each("\n{n}. {q}\n{a}\n"),
+    "contents.md": each("{n}. {q}\n") + each("\n## {q}\n{a}\n"),
+    "introduced table.docx": paragraph("Library", "H1") + paragraph("Hello.") + table(*PAIRS),
     "definitions.md": each("::: faq\n{q}\n:   {a}\n:::\n\n"),
     "nested.md": each("* **{q}**\n    * {a}\n"),
     "label above.txt": each("Question {n}\n{q}\nAnswer\n{a}\n"),
@@ -273,7 +274,7 @@ def test_a_document_saved_by_libreoffice(libreoffice, tmp_path):
         ("a.md", "**Dose?**\nOne a day\n---\n**Open?**\nYes.\n", "One a day"),
         ("a.md", "### Dose?\nOne.\n\nVisits\n------\n### Open?\nYes.\n", "One."),
         ("a.md", "## Dose?\n+ 2 if sick\n## Open?\nYes.\n", "+ 2 if sick"),
-        ("a.md", "## Dose?\nAsk:\n\n**Sick?**\n\nTwo.\n## Open?\nYes.\n", "Ask:\nSick?\nTwo."),
+        ("a.md", "- **Dose?**\n\nTake:\n- one\n- **Open?**\n\nYes.\n", "Take:\n- one"),
         ("a.qna", "# ? Dose?\n```One.```\n# ? Open?\n```markdown\nYes.```\n", "One."),
         (
             "a.tsv",
@@ -396,12 +397,18 @@ def test_text_that_is_left_out_is_named(name, unsent):
         ("**Library news**\n**Fees?**\nNone.\n**Pay now**\n**Lift?**\nYes.", "line 4.*Pay now"),
         ("**Fees?**\nNone.\n#### Late\nPay 2.\n\n**Lift?**\nYes.", "line 3.*Late"),
         ("Q: Fees?\nA: None.\nTell me of parking.\nA: Behind.", "line 4.*Behind"),
-        ("Fees?\nNone.\nWhat if my\nbook is wet?\nDry it.", "line 4.*book is wet"),
+        ("Fees?\nNone.\nWhat if my\nbook is wet?\nDry it.", "line 3.*What if my"),
         ("## Fees?\nNone.\n## Parking? Behind.\n## Lift?\nYes.", "line 3.*Parking"),
         ("## Fees?\nSee:\n\nWho|Fee\n-|-\nChild?|0\nAdult?|2", "table 1"),
         ("1. Fees? None.\n2. Lift? Yes.\n3. Parking is behind.", "line 3.*Parking"),
-        ("**Fees**\nNone.\n**Parking**\nBehind.\n**Lift?**\nYes.", "line 3.*Parking"),
+        ("**Fees**\nNone.\n**Parking**\nBehind.\n**Lift?**\nYes.", "line 1.*Fees"),
+        ("1. **Fees?** None.\n2. **Lift**: Yes.", "line 2.*Lift"),
         ("Parking?\nBehind.\n## Fees?\nNone.\n## Lift?\nYes.", "line 1.*Parking"),
+        ("## Fees?\nNone.\n# Parking?\nBehind.\n## Lift?\nYes.", "line 3.*Parking"),
+        ("1. Fees?\n1. Ask\n2. Pay\n2. Parking\nBehind.\n3. Lift?\nYes.", "line 4.*Parking"),
+        ("Loans\nFees?\nNone.\nPart 2\nLift?\nYes.", "line 4.*Part 2"),
+        ("## Fees?\nNone.\n## Lift?\nYes.\n\n© The library", "line 6.*footer"),
+        ("We lend.\nWe print.\nWe teach.\n## Fees?\nNone.", "line 1.*most of the document"),
     ],
 )
 def test_a_line_that_may_be_misread_stops_the_import(text, shown):
@@ -428,8 +435,8 @@ def test_an_answer_may_ask_its_reader(answer):
     ("text", "entries"),
     [
         (
-            "1. Fees?\nDo so:\n1. Ask\n2. Pay\n2. Parking\nBehind.\n3. Lift?\nYes.",
-            ["|Fees?|Do so:\n1. Ask\n2. Pay", "|Parking|Behind.", "|Lift?|Yes."],
+            "1. Fees?\nNone.\n2. Parking\nBehind.\n3. Lift?\nYes.",
+            ["|Fees?|None.", "|Parking|Behind.", "|Lift?|Yes."],
         ),
         (
             "LOANS\nFees?\nNone.\nVISITS\nLift?\nYes.",
@@ -455,6 +462,11 @@ def test_numbers_labels_and_capitals_show_the_questions_of_plain_text(text, entr
     assert [
         f"{e.topic}|{e.question}|{e.original.answer}" for e in read(text, "a.txt").entries
     ] == entries
+
+
+def test_a_table_of_two_columns_needs_no_question_marks():
+    entries = read(table(["Hours", "From 8."], ["Fees", "None."]), "a.docx").entries
+    assert [e.question for e in entries] == ["Hours", "Fees"]
 
 
 def test_an_amount_is_not_taken_for_the_number_of_its_question():

@@ -1,10 +1,11 @@
 """A document as lines and tables, whichever program wrote it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from core.faq.formats.labels import QUESTION_LABEL
 from core.tables.header import Line
 from core.tables.limits import refuse
 
@@ -17,6 +18,17 @@ LIST_MARKER = re.compile(
     r"|\d{1,2}(?:\.\d{1,2})+(?=\s+[A-Z]))\s+(?=\S))?"
 )
 _ASKS = re.compile(rf"""[{QUESTION_MARKS}][!"”»)\s]{{0,3}}\Z""")
+
+
+class Look(NamedTuple):
+    """How a line is written."""
+
+    level: int = 0
+    is_labelled: bool = False
+    is_bold: bool = False
+    marker: str = ""  # such as "1." for any number
+    is_run_in: bool = False  # plain text that shares its line with what follows
+    is_table: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -36,6 +48,24 @@ class Block:
     def lines(self) -> list[str]:
         """As they stand in an answer."""
         return [" | ".join(cells) for _, cells in self.rows] or [self.marker.lstrip() + self.text]
+
+    @property
+    def look(self) -> Look:
+        if self.level or self.rows:
+            return Look(self.level, is_table=bool(self.rows))
+        if QUESTION_LABEL.match(self.text):
+            return Look(is_labelled=True)
+        is_bold = 0 < len(self.text) <= self.bold
+        shape = self.marker and re.sub("[a-z]+", "a", re.sub(r"\d+", "1", self.marker.rstrip()))
+        return Look(0, False, is_bold, shape, self.end != "\n" and not (is_bold or shape))
+
+    @property
+    def stands_out(self) -> bool:
+        return self.look.is_bold or self.text.isupper()
+
+    @property
+    def number(self) -> int | None:
+        return int(found[-1]) if (found := re.findall(r"\d+", self.marker)) else None
 
     @property
     def quoted(self) -> str:
@@ -60,6 +90,10 @@ class Document:
 
     def leave_out(self, kind: str, place: str, text: str) -> None:
         self.left_out.setdefault(kind, []).append(quoted(place, text))
+
+
+def with_neighbours(lines: Sequence[Block]) -> Iterator[tuple[Block, Block, Block]]:
+    return zip([Block(""), *lines], lines, [*lines[1:], Block("")], strict=False)
 
 
 def asks(text: str) -> bool:

@@ -11,9 +11,9 @@ from core.faq.formats.sheets import COLUMNS, read_rows
 from core.tables.header import Line
 
 
-def is_bare_pairs(rows: Sequence[Line]) -> bool:
+def is_bare_pairs(table: Block) -> bool:
     """Two columns, with a sentence where a header would be."""
-    full = [cells for _, cells in rows if len(cells) > 1]
+    full = [cells for _, cells in table.rows if len(cells) > 1]
     return {len(cells) for cells in full} == {2} and full[0][1].endswith((".", "!", "。"))
 
 

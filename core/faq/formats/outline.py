@@ -11,7 +11,7 @@ from core.faq.formats.document_tables import add_table
 from core.faq.formats.doubts import add_doubts
 from core.faq.formats.draft import Draft
 from core.faq.formats.labels import ANSWER_LABEL, QUESTION_LABEL, answer_label, without_label
-from core.faq.formats.splitter import look, marked
+from core.faq.formats.splitter import marked
 from core.faq.formats.symbol_fonts import UNKNOWN
 from core.faq.rows import Row
 from core.tables.limits import refusal, refuse
@@ -50,23 +50,12 @@ def read_outline(document: Document) -> Draft:
         raise UnclearDocument(document)
     draft = paired(document)
     questions = [line for line in lines if line.mark == "question" and not line.rows]
-    if not all(look(line).is_set_apart for line in questions):
+    if not all(line.level or line.look.is_bold or line.look.is_labelled for line in questions):
         draft.notes.append("Lines of plain text were taken as questions, by their question marks.")
-    draft.note(
-        "Taken as questions, though they have no question mark",
-        [line.quoted for line in questions if not (asks(line.text) or look(line).is_labelled)],
-    )
+    unasked = [line.quoted for line in questions if not (asks(line.text) or line.look.is_labelled)]
+    draft.note("Taken as questions, though they have no question mark", unasked)
     topics = [line.quoted for line in lines if line.mark == "topic" and not line.level]
     draft.note("Taken as topics, though they are not headings", topics)
-    draft.note(
-        "These lines end an answer. If they are titles, make them headings",
-        [
-            line.quoted
-            for before, line, after in zip(lines, lines[1:], lines[2:], strict=False)
-            if (before.mark, line.mark, after.mark) == ("answer", "answer", "question")
-            if re.fullmatch(r"(?:\S+ ){0,3}\S*\w", line.text) and not (after.level or line.marker)
-        ],
-    )
     return draft
 
 
@@ -147,12 +136,9 @@ def _entry(head: Block, body: Sequence[Block], topic: str) -> Row:
     lines = [line for line in body if line.mark == "answer"]
     # Where the questions are a list, an answer's only bullet or letter is just its layout.
     is_layout = head.marker and not head.level and sum(bool(line.marker) for line in lines) == 1
-    if lines and (answer_label(lines[0].text, question) or (is_layout and _is_plain(lines[0]))):
+    is_layout = is_layout and lines[0].look.marker.strip() not in ("+", "1.1")
+    if lines and (is_layout or answer_label(lines[0].text, question)):
         lines[0] = replace(lines[0], marker="")
     answer = "".join("\n".join(line.lines) + line.end for line in lines).strip()
     answer = answer.removeprefix(answer_label(answer, question))
     return Row(without_label(question), answer, topic=topic)
-
-
-def _is_plain(line: Block) -> bool:
-    return look(line).marker.strip() not in ("+", "1.1")

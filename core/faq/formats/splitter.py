@@ -1,13 +1,12 @@
-"""Mark each line of a document as a question, an answer or a topic, by how it is written."""
+"""Mark a document's lines. A writer gives all the questions one look, so that look finds them."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
-from typing import NamedTuple
+from itertools import pairwise
 
-from core.faq.formats.blocks import QUESTION_MARKS, Block, asks
+from core.faq.formats.blocks import QUESTION_MARKS, Block, Look, asks, with_neighbours
 from core.faq.formats.document_tables import holds_questions, is_bare_pairs
 from core.faq.formats.labels import ANSWER_LABEL, QUESTION_LABEL, answer_label, without_label
 
@@ -16,84 +15,31 @@ _OPENING_QUESTION = re.compile(
     rf"(?:[^.,!:{QUESTION_MARKS}]++[{QUESTION_MARKS}]++(?= ))*+"  # it may be asked twice over
     r"(?=[\s:]|(?<=？))"
 )
-_INLINE_ANSWER = re.compile(rf"(?<=[.{QUESTION_MARKS}])(?=\s+(?=\w+ ?:){ANSWER_LABEL.pattern})")
 _SEPARATOR = re.compile(r"\s*(?:(?::|=>|->|=|\||[-–—](?= \D))\s+)?")
+_SHORT = re.compile(r"(?:[^\s.!?]+ ){0,3}[^\s.!?]+")
 _WRAPPED_FROM = 55  # characters
-
-
-class Look(NamedTuple):
-    """How a line is written. A writer gives all the questions the same look."""
-
-    level: int
-    is_bold: bool
-    is_labelled: bool
-    marker: str  # such as "1." for any number
-
-    @property
-    def is_set_apart(self) -> bool:
-        return bool(self.level or self.is_bold or self.is_labelled)
 
 
 def marked(blocks: Sequence[Block]) -> list[Block]:
     lines = [part for block in _unwrapped(blocks) for part in _parts(block)]
-    questions = _questions(lines)
-    if not questions and (pairs := [b for b in blocks if b.rows and is_bare_pairs(b.rows)]):
-        lines, questions = list(blocks), set(pairs)
-    question, step, least = None, "", _least_nesting(lines, questions)
-    for at, line in enumerate(lines):
-        is_subheading = question is not None and 0 < question.level < line.level
-        is_next = question and lines[at - 1].mark == "answer" and step != question.marker
-        if line in questions or (question and is_next and _has_next_number(line, question)):
-            line.mark, question, step = "question", None if line.rows else line, ""
-        elif line.level and not is_subheading:
-            line.mark, question = "topic", None
-        elif question and line.nesting >= least:
-            line.mark = "more" if _is_before_label(lines, at, question, questions) else "answer"
-            step = line.marker if look(line).marker == look(question).marker else step
-        else:
-            question = None
-    headings = [line for line in lines if line.level]
-    if headings and all(other.level > headings[0].level for other in headings[1:]):
-        headings[0].mark = "question" if headings[0] in questions else "skip"  # the title
-    _mark_bold_topics(lines)
+    _mark_questions(lines)
+    if all(line.mark != "question" for line in lines) and any(map(is_bare_pairs, blocks)):
+        lines = [replace(one, mark="question" if is_bare_pairs(one) else "skip") for one in blocks]
+    _mark_missing_numbers(lines)
+    _mark_topics(lines)
+    _mark_answers(lines)
     return lines
 
 
-def look(line: Block) -> Look:
-    is_labelled = QUESTION_LABEL.match(line.text) is not None
-    shape = re.sub("[a-z]+", "a", re.sub(r"\d+", "1", line.marker.rstrip()))
-    if line.level:
-        return Look(line.level, is_bold=False, is_labelled=False, marker="")
-    return Look(0, 0 < len(line.text) <= line.bold, is_labelled, shape)
-
-
-def led_up_to(lines: Sequence[Block]) -> Iterator[Block]:
-    """Lines that an answer introduces, as with "Ask yourself:"."""
-    question, is_led = None, False
-    for before, line in pairwise([Block(""), *lines]):
-        is_new = line.level or not question or look(line) == look(question)
-        is_led = is_led and not is_new and not QUESTION_LABEL.match(line.text)
-        if is_led and (asks(line.text) or line.marker or before.end != "\n"):
-            yield line
-            continue
-        if asks(line.text) or line.level:
-            question = line if asks(line.text) else None
-        is_led = line.text.endswith(":") and not ANSWER_LABEL.fullmatch(line.text)
-
-
 def _unwrapped(blocks: Sequence[Block]) -> list[Block]:
-    """Editors break long lines of text in the middle of a sentence."""
+    """Text editors break long lines in the middle of a sentence."""
     found: list[Block] = []
     for before, block in pairwise([Block(""), *blocks]):
         is_cut = len(before.text) >= _WRAPPED_FROM and re.match(r"[\w,]", before.text[-1])
-        unit, _, number = block.place.partition(" ")
-        is_next = unit == "line" and before.place == f"line {int(number) - 1}"
-        is_bold = before.bold >= len(before.text) and asks(block.text[: block.bold])
-        goes_on = (block.text[:1].islower() or is_bold) and not (block.marker or block.level)
-        if is_cut and is_next and goes_on and not before.level and len(found[-1].text) < 10_000:
-            last = found[-1]
-            last.bold += (block.bold + 1) * (last.bold >= len(last.text) and block.bold > 0)
-            last.text += f" {block.text}"
+        goes_on = block.text[:1].islower() and not (block.marker or block.level or before.level)
+        if is_cut and goes_on and block.place.startswith("line") and len(found[-1].text) < 10_000:
+            found[-1].bold += block.bold + 1 if found[-1].look.is_bold and block.bold else 0
+            found[-1].text += f" {block.text}"
         else:
             found.append(replace(block))
     return found
@@ -105,15 +51,14 @@ def _parts(block: Block) -> Iterator[Block]:
         for line in filter(None, "\n".join(block.lines).split("\n")):
             yield from _parts(replace(block, text=line, rows=()))
         return
-    text, bold, cut = block.text, without_label(block.text[: block.bold]), 0
-    if QUESTION_LABEL.match(text) and (label := _INLINE_ANSWER.search(text, 4)):
-        cut = label.start()
-    elif block.level or ANSWER_LABEL.match(text):
+    text, bold = block.text, without_label(block.text[: block.bold])
+    if block.level or ANSWER_LABEL.match(text):
         cut = 0
     elif block.bold < len(text) and (asks(bold) or (" " in bold and "?" not in text)):
         cut = block.bold
-    elif not asks(text) and (opening := _OPENING_QUESTION.match(text)):
-        cut = opening.end()
+    else:
+        opening = None if asks(text) else _OPENING_QUESTION.match(text)
+        cut = opening.end() if opening else 0
     separator = found[0] if (found := _SEPARATOR.match(text, cut)) else ""
     if cut and (rest := text[cut + len(separator) :]):
         yield replace(block, text=text[:cut], end=separator)
@@ -122,108 +67,116 @@ def _parts(block: Block) -> Iterator[Block]:
         yield block
 
 
-def _questions(lines: Sequence[Block]) -> set[Block]:
-    starts = [line for before, line in pairwise([Block(""), *lines]) if before.end == "\n"]
-    inside = set(led_up_to(lines)) | {line for line in starts if ANSWER_LABEL.match(line.text)}
-    inside |= _contents(starts)
-    starts = [line for line in starts if line not in inside and not line.rows]
-    asking = [line for line in starts if asks(line.text) or QUESTION_LABEL.match(line.text)]
-    found = {line for line in asking if look(line).is_set_apart}
-    plain = [line for line in asking if line not in found]
-    heads = [a for a, b in pairwise(lines) if look(a).is_set_apart and not (b.level or b.rows)]
-    tables = {line for line in lines if line.rows}
-    if not found and not tables and len(heads) >= max(2, 2 * len(plain)):
-        usual, count = Counter(map(look, reversed(heads))).most_common(1)[0]
-        opened = any(
-            look(a) == usual and asks(b.text) and b.end == "\n" for a, b in pairwise(lines)
-        )
-        if count > 1 and not opened and (usual.level or usual.marker):
-            found = {line for line in starts if look(line) == usual}
-    if len(plain) > 2 * len(found) + sum(len(table.rows) for table in tables):
-        kinds = {line: (look(line), line.end == "\n") for line in plain}
-        commonest = Counter(kinds.values()).most_common(1)[0][0]
-        found |= {line for line in plain if kinds[line] == commonest}
-    lists = {look(line).marker for line in found if line.marker and not line.level}
-    found |= {line for line in plain if look(line).marker in lists}
-    return _with_their_like(lines, found | tables, set(starts))
+def _mark_questions(lines: Sequence[Block]) -> None:
+    starts = [
+        (line, after)
+        for before, line, after in with_neighbours(lines)
+        if before.end == "\n" and not ANSWER_LABEL.match(line.text)
+    ]
+    votes = Counter[Look]()
+    for line, after in starts:
+        votes[line.look] += _vote(line, after)
+    usual = max(votes, key=lambda look: (votes[look], look), default=Look())
+    is_clear = votes[usual] > (1 if usual.level else 0)  # one heading that does not ask is a title
+    for line, after in starts:
+        if _is_question(line, after, is_usual=is_clear and line.look == usual):
+            line.mark = "question"
 
 
-def _contents(lines: Sequence[Block]) -> set[Block]:
-    """A list of the questions at the top, each of which comes again further down."""
-    last = {line.text: line for line in lines}
-    asking = (pair for pair in pairwise(lines) if asks(pair[0].text))
-    listed = list(takewhile(lambda pair: last[pair[0].text] is not pair[0], asking))
-    is_list = 2 * sum(asks(after.text) for _, after in listed) >= len(listed) > 1
-    return {line for line, _ in listed if is_list}
+def _vote(line: Block, after: Block) -> int:
+    """How strongly the line suggests that the questions have its look."""
+    is_set_apart = bool(line.level or line.look.is_bold)
+    if line.rows:
+        return 2 * len(line.rows)
+    if QUESTION_LABEL.match(line.text) or (is_set_apart and asks(line.text)):
+        return 4
+    if after.level or after.rows or (asks(after.text) and after.end == "\n"):
+        return 0  # nothing answers it, as in a table of contents
+    if asks(line.text):
+        return 2 if line.end == "\n" else 1
+    return 2 if line.look.is_bold and line.marker else int(is_set_apart)
 
 
-def _least_nesting(lines: Sequence[Block], questions: set[Block]) -> int:
-    """The last answer ends with the part of a web page that holds all the questions."""
-    found = [at for at, line in enumerate(lines) if line in questions] or [0]
-    return min((line.nesting for line in lines[found[0] + 1 : found[-1] + 1]), default=0)
+def _is_question(line: Block, after: Block, *, is_usual: bool) -> bool:
+    """Only a heading or a bold list item can do without a question mark or a label."""
+    if line.rows or line.look.is_labelled:
+        return True
+    if asks(line.text):
+        return is_usual or (line.level > 1 and after.level <= line.level)
+    if line.level:
+        is_answered = not after.level or (after.level > line.level and not asks(after.text))
+        return is_usual and is_answered and bool(after.text)
+    is_item = line.number is not None or (line.marker and line.text[-1] not in ".!")
+    return is_usual and line.look.is_bold and bool(is_item) and after.look != line.look
 
 
-def _has_next_number(line: Block, question: Block) -> bool:
-    own, asked = (re.findall(r"\d+", one.marker)[-1:] for one in (line, question))
-    is_alike = own and not question.level and look(line).marker == look(question).marker
-    return bool(is_alike) and int(own[0]) == int(asked[0]) + 1
-
-
-def _with_their_like(lines: Sequence[Block], found: set[Block], starts: set[Block]) -> set[Block]:
-    """Among headings or bold list items that ask, "Opening hours" is a question too."""
-    looks = {look(line) for line in found if line.level or (line.marker and line.bold)}
-    levels = Counter(line.level for line in lines)
-    for at, (line, after) in enumerate(pairwise(lines)):
-        if line not in starts or look(line) not in looks:
+def _mark_missing_numbers(lines: Sequence[Block]) -> None:
+    """Between questions 4 and 6, the line with the number 5 is one too."""
+    places = [at for at, line in enumerate(lines) if line.mark == "question"]
+    for start, end in pairwise([*places, len(lines)]):
+        question, next_number = lines[start], lines[end].number if end < len(lines) else None
+        if question.level or question.number is None or next_number == question.number + 1:
             continue
-        if line.level and _has_questions_under(lines, at, found):
-            is_title = levels[line.level] == 1 and line.level == 1
-            if after in found or is_title:
-                found.discard(line)
-        elif after not in found and not 0 < after.level <= (line.level or after.level):
-            is_item = look(after) != look(line) and not line.text.endswith((".", "!"))
-            found |= {line} if line.level or is_item else set()
-    return found
+        is_gap = next_number == question.number + 2
+        found = [
+            line
+            for line in lines[start + 1 : end]
+            if line.number == question.number + 1 and line.look.marker == question.look.marker
+            if is_gap or bool(line.bold) == bool(question.bold)
+        ]
+        for line in found:
+            line.mark = "question"
+            if len(found) > 1 or not is_gap:
+                line.doubt = "has the number of the next question, but no question mark"
 
 
-def _has_questions_under(lines: Sequence[Block], heading: int, questions: set[Block]) -> bool:
-    for at in range(heading + 1, len(lines)):
-        if 0 < lines[at].level <= lines[heading].level:
-            break
-        if lines[at] in questions:
-            return True
-    return False
+def _mark_topics(lines: Sequence[Block]) -> None:
+    """A bold "Go now" may end an answer, so topics need their like above the first question."""
+    first = next((line for line, after in pairwise(lines) if after.mark == "question"), Block(""))
+    titles = [
+        line
+        for before, line, after in with_neighbours(lines)
+        if (line.mark, after.mark) == ("skip", "question") and before.mark != "question"
+        if _SHORT.fullmatch(line.text) and not (line.level or line.marker)
+        if line.stands_out == first.stands_out
+    ]
+    if first not in titles or len(titles) == 1:
+        return
+    may_be_title = len(titles) == 2 and first is lines[0] and " " in titles[1].text
+    for line in titles:
+        if line.stands_out and not may_be_title and not re.search(r"\d", line.text):
+            line.mark = "topic"
+        elif line is not first:
+            line.doubt = "may be the end of an answer, or a topic"
 
 
-def _is_before_label(
-    lines: Sequence[Block], at: int, question: Block, questions: set[Block]
-) -> bool:
+def _mark_answers(lines: Sequence[Block]) -> None:
+    """An answer ends at a heading, or with the part of a web page that holds the questions."""
+    places = [at for at, line in enumerate(lines) if line.mark == "question"] or [0]
+    nesting = min((line.nesting for line in lines[places[0] + 1 : places[-1] + 1]), default=0)
+    question = None
+    for at, line in enumerate(lines):
+        if line.mark != "skip":
+            question = line if line.mark == "question" and not line.rows else None
+        elif line.level and not (question and 0 < question.level < line.level):
+            line.mark, question = "topic", None
+        elif question and line.nesting >= nesting:
+            goes_on = lines[at - 1].mark != "answer" and _goes_on(question, lines, at)
+            line.mark = "more" if goes_on else "answer"
+        else:
+            question = None
+    headings = [line for line in lines if line.level]
+    is_title = headings and all(other.level > headings[0].level for other in headings[1:])
+    if is_title and headings[0].mark == "topic":
+        headings[0].mark = "skip"
+
+
+def _goes_on(question: Block, lines: Sequence[Block], at: int) -> bool:
     """After "Q:", the question goes on until "A:"."""
-    if lines[at - 1].mark == "answer" or not QUESTION_LABEL.match(question.text):
-        return False
-    below = list(takewhile(lambda line: not (line in questions or line.level), lines[at : at + 6]))
-    for start in range(len(below)):
-        if answer_label("\n".join(line.text for line in below[start:]), question.text):
+    below = lines[at : at + 6]
+    for start, line in enumerate(below if QUESTION_LABEL.match(question.text) else []):
+        if line.mark != "skip" or line.level:
+            break
+        if answer_label("\n".join(one.text for one in below[start:]), question.text):
             return start > 0
     return lines[at - 1] is question and not without_label(question.text)
-
-
-def _mark_bold_topics(lines: Sequence[Block]) -> None:
-    """A bold "Go now" may end an answer, so a topic needs its like above the first question."""
-    titles = [
-        (before, line)
-        for before, line, after in zip([Block(""), *lines], lines, lines[1:], strict=False)
-        if after.mark == "question" and line.mark in ("skip", "answer") and not line.level
-        if (line.bold >= len(line.text) or line.text.isupper()) and _is_like_a_title(line)
-        if before.mark not in ("question", "more") and before.end == "\n"
-    ]
-    if len(titles) > 1 and titles[0][1].mark == "skip":
-        is_pattern = len(titles) > 2 or titles[0][1] is not lines[0]
-        if is_pattern or " " not in titles[1][1].text:
-            for _, line in titles:
-                line.mark = "topic"
-
-
-def _is_like_a_title(line: Block) -> bool:
-    is_short = len(line.text.split()) <= 4 and line.end == "\n" and not line.marker
-    return is_short and re.fullmatch(r"[^\d.!?]+", line.text) is not None

@@ -163,7 +163,8 @@ class _Resolver:
         self._is_joined = joins_next and (has_text or self._is_joined)
         self._number += has_text
         properties = SubElement(new, "pPr")
-        SubElement(properties, "pStyle", val=f"H{heading_level(chain)}")
+        if level := heading_level(chain):
+            SubElement(properties, "pStyle", val=f"H{level}")
         if self._is_joined:
             SubElement(SubElement(properties, "rPr"), "del")
         if is_needed:
