@@ -12,7 +12,9 @@ from core.errors import InputError
 
 if TYPE_CHECKING:
     from bot.content.contents import Change, Contents
+    from bot.content.imports import Options
     from bot.content.repository import ContentRepository
+    from core.faq.files import FaqFile
 
 AUTHOR = "command line"
 _LISTED = 20
@@ -22,7 +24,7 @@ app = typer.Typer(help="Import, export and roll back the FAQ.", no_args_is_help=
 
 @app.command("import")
 def import_(
-    file: Annotated[Path, typer.Argument(help="CSV, TSV, xlsx, or another tool's export.")],
+    file: Annotated[Path, typer.Argument(help="A table, a document, or another tool's export.")],
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List every change, and make none.")
     ] = False,
@@ -40,29 +42,25 @@ def import_(
     skip_faulty: Annotated[
         bool, typer.Option("--skip-faulty", help="Leave out faulty rows, and import the rest.")
     ] = False,
+    accept_guess: Annotated[
+        bool, typer.Option("--accept-guess", help="Read an unclear document by the first guess.")
+    ] = False,
     keep: Annotated[
         Literal["file", "stored"] | None,
         typer.Option(help="Whose text stands where both changed a field since the export."),
     ] = None,
 ) -> None:
     """Add and update entries from a file, all or nothing."""
-    from bot.content.imports import Options, plan_import, read_file
+    from bot.content.imports import Options, plan_import
     from bot.content.publishing import list_conflicts, prepare, publish
     from bot.content.urgent import hiv_text
-    from bot.settings import load_settings
-    from core.faq.files import FaultyRows
-    from core.tables.limits import read_bytes
 
     if keep_starter and remove_starter:
         raise InputError("Choose either --keep-starter or --remove-starter.")
     starter = "keep" if keep_starter else "remove" if remove_starter else ""
     options, note = Options(replace, starter, skip_faulty, language), f"Imported {file.name}"
     with open_library() as repository:
-        try:
-            incoming = read_file(load_settings(), read_bytes(file), file.name, options)
-        except FaultyRows as error:
-            raise InputError(f"{error}\nTo import the other rows, add --skip-faulty.") from None
-        contents = repository.read()
+        incoming, contents = _read(file, options, accept_guess), repository.read()
         plan = plan_import(repository, contents, incoming, options)
         ready, revision = prepare(contents, plan.changes), None
         if ready.conflicts and not keep:
@@ -94,6 +92,31 @@ def import_(
     if dry_run:
         say("This was a dry run: nothing was saved.")
     print_revision(revision)
+
+
+def _read(file: Path, options: "Options", accepts_guess: bool) -> "FaqFile":
+    from bot.content.imports import read_file
+    from bot.settings import load_settings
+    from core.faq.files import FaultyRows
+    from core.faq.formats.by_file_type import read_draft
+    from core.faq.formats.outline import UnclearDocument, paired
+    from core.tables.limits import read_bytes
+
+    try:
+        draft = read_draft(read_bytes(file), file.name)
+    except UnclearDocument as unclear:
+        if not accepts_guess:
+            way = "To see Botsa's first guess, add --accept-guess and --dry-run."
+            raise InputError(f"{unclear} {way}") from None
+        draft = paired(unclear.document)
+        guesses = (
+            f"{line.quoted} as {line.mark}" for line in unclear.document.blocks if line.doubt
+        )
+        draft.notes += [f"Guessed: {guess}." for guess in guesses]
+    try:
+        return read_file(load_settings(), draft, file.name, options)
+    except FaultyRows as error:
+        raise InputError(f"{error}\nTo import the other rows, add --skip-faulty.") from None
 
 
 @app.command()
