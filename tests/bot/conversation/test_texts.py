@@ -60,3 +60,8 @@ def test_the_carriers_words_cannot_be_edited_away():
 def test_a_bad_edit_is_refused_with_its_cause(document, cause):
     with pytest.raises(InputError, match=cause):
         loaded(document)
+
+
+def test_an_added_language_cannot_give_an_inherited_keyword_to_another_command():
+    with pytest.raises(InputError, match="both help and stop"):
+        contents_of(ENTRIES, ("en", "sn"), texts_sn='[keywords]\nstop = ["help"]')
