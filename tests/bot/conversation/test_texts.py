@@ -63,5 +63,5 @@ def test_a_bad_edit_is_refused_with_its_cause(document, cause):
 
 
 def test_an_added_language_cannot_give_an_inherited_keyword_to_another_command():
-    with pytest.raises(InputError, match="both help and stop"):
+    with pytest.raises(InputError, match="both stop and help"):
         contents_of(ENTRIES, ("en", "sn"), texts_sn='[keywords]\nstop = ["help"]')
