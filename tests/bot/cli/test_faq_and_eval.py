@@ -154,3 +154,12 @@ def test_eval_saves_thresholds_only_when_asked_and_shown(botsa, labelled):
     assert saved["revision"] == 2
     assert after["thresholds"]["hybrid"] == saved["fit"]["thresholds"]
     assert saved["fit"]["thresholds"] != saved["thresholds"]["hybrid"]
+
+
+def test_an_unclear_document_is_read_only_if_the_guess_is_accepted(botsa, tmp_path):
+    answer = "Ask at the desk. Why there? They keep the cards."
+    (tmp_path / "a.md").write_text(f"## How do I join?\n\n{answer}\n\n## Is it free?\n\nYes.\n")
+    with pytest.raises(InputError, match="--accept-guess"):
+        botsa("faq import a.md --replace")
+    assert "Guessed: line 3" in botsa("faq import a.md --replace --accept-guess")
+    assert [entry.original.answer for entry in stored(botsa)] == [answer, "Yes."]

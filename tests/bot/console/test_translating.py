@@ -201,3 +201,13 @@ def test_an_own_safety_translation_is_confirmed_by_a_tick_or_emptied_away(clinic
     publish(ada.get(swahili), {"safety.abuse.texts.sw.advice": ""})
     publish(ada.get(english), {"safety.abuse.texts.en.advice": ""})
     assert (safety_texts(clinic), clinic.overrides) == (shipped, set())
+
+
+def test_usual_advice_in_place_of_first_aid_is_pointed_out(clinic, ada):
+    form, warning = ada.get("/faq/urgent?part=category.medical"), "in place of their own first aid"
+    assert warning not in ada.get("/faq")
+    publish(
+        form, {f"safety.{key}.texts.en.advice": "Hurry." for key in ("medical", "medical.fits")}
+    )
+    assert warning in ada.get("/faq")
+    assert ada.get("/faq/safety").text.count("Empty its boxes") == 1
