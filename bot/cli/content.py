@@ -1,5 +1,6 @@
 """`botsa content`: the documents beside the FAQ and the languages, for those who prefer files."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Show or replace the bot's texts, word lists and urgent categories.")
 Name = Literal["texts", "lexicon", "urgent", "out-of-scope", "thresholds"]
+_STAMP = "# Revision {}. With this line, loading the file undoes no later edit in the console.\n"
+_STAMPED = ("texts", "lexicon", "urgent")  # the others have no comments
 Language = Annotated[str, typer.Option(help="For texts and lexicon: a code such as sw.")]
 
 
@@ -23,7 +26,8 @@ def show(name: Name, language: Language = "") -> None:
     from bot.content import documents
 
     contents = _read()
-    print(documents.show(contents, name, _language(contents, name, language)), end="")
+    text = documents.show(contents, name, _language(contents, name, language))
+    print(_STAMP.format(contents.revision) if name in _STAMPED else "", text, sep="", end="")
 
 
 @app.command()
@@ -43,6 +47,7 @@ def load(
     _publish(
         lambda contents: documents.load(contents, name, _language(contents, name, language), text),
         f"Loaded {name} from {file.name}",
+        since=int(found[1]) if (found := re.match(r"# Revision (\d{1,9})\.", text)) else None,
     )
 
 
@@ -118,11 +123,20 @@ def _read() -> "Contents":
         return repository.read()
 
 
-def _publish(changes: Callable[["Contents"], list["Change"]], note: str) -> None:
+def _publish(
+    changes: Callable[["Contents"], list["Change"]], note: str, since: int | None = None
+) -> None:
+    """What was edited in the console after the revision `since` is merged with the changes."""
     from bot.content.publishing import publish
+    from bot.content.repository import EditConflict, not_by
 
     with open_library() as repository:
-        revision = publish(repository, changes(repository.read()), AUTHOR, note)
+        start = repository.read()
+        start = start if since is None else repository.as_of(start, since, not_by(AUTHOR))
+        try:
+            revision = publish(repository, changes(start), AUTHOR, note)
+        except EditConflict as error:
+            raise InputError(f"{error} Show the document again, and edit that.") from None
         contents = repository.read()
         print_changes(contents, repository.changes_in(contents, revision or 0), limit=None)
     print(f"Published as revision {revision}." if revision else "Nothing changed.")

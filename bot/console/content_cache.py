@@ -91,12 +91,6 @@ class ContentCache:
     def language_name(self, code: str) -> str:
         return language_name(self.contents, code)
 
-    def without_first_aid(self, language: str) -> list[str]:
-        """The situations whose own advice has been replaced by their category's usual one."""
-        safety = self.contents.rulebook.safety
-        advice = {key: one.sent(language)[1].advice for key, one in safety.items()}
-        return [key for key in safety if "." in key and advice[key] == advice[key.split(".")[0]]]
-
     def title(self, change: Change) -> str:
         return title(self.contents, change.key, change.after or change.before, change.kind)
 

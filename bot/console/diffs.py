@@ -24,7 +24,9 @@ def _by_words(before: str, after: str) -> list[Piece]:
     for verb, a, b, c, d in SequenceMatcher(str.isspace, old, new, autojunk=False).get_opcodes():
         gone, come = "".join(old[a:b]), "".join(new[c:d])
         pieces += [("", gone)] if verb == "equal" else [("del", gone), ("ins", come)]
-    if sum(mark == "del" for mark, _ in pieces) > _MOST_EDITS:
+    kept = sum(len(text.split()) for mark, text in pieces if not mark)
+    is_other = 4 * kept < min(len(before.split()), len(after.split()))
+    if is_other or sum(mark == "del" for mark, _ in pieces) > _MOST_EDITS:
         pieces = [("del", before), ("", "\n"), ("ins", after)]
     return [piece for piece in pieces if piece[1]]
 

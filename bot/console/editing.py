@@ -39,7 +39,9 @@ def reopened(ctx: RequestContext) -> tuple[DraftSummary | None, list[Change]]:
 
 def chosen_language(ctx: RequestContext, known: Sequence[str] = ()) -> str:
     known = known or ctx.content.languages
-    return ctx.query["language"] if ctx.query["language"] in known else known[0]
+    if (language := ctx.query["language"] or known[0]) not in known:
+        raise InputError("The helpline does not have that language. Add it under Languages.")
+    return language
 
 
 def way_back(ctx: RequestContext) -> str:

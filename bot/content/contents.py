@@ -166,13 +166,16 @@ class Contents:
 
     @cached_property
     def rulebook(self) -> Rulebook:
-        return Rulebook(
-            {name: one for name, one in self.all(Category).items() if one.is_on},
-            self.all(Safety),
-            self.get(SharedLists),
-            frozenset(code for code, one in self.all(Language).items() if one.screened),
-            self.default_language,
+        categories = {name: one for name, one in self.all(Category).items() if one.is_on}
+        # An operator's word on a language holds only while the examples that they saw are there.
+        screened = frozenset(
+            code
+            for code, one in self.all(Language).items()
+            if one.screened
+            and all(code in categories[n].clues for n in one.taught if n in categories)
         )
+        shared = self.get(SharedLists)
+        return Rulebook(categories, self.all(Safety), shared, screened, self.default_language)
 
     @cached_property
     def knowledge(self) -> Knowledge:

@@ -24,6 +24,7 @@ from core.tables.limits import listing
 _NOTES = {
     "removed": "Removed here since the export; only replacing the FAQ brings back",
     "unknown": "Nothing retired, as no entry has the id or question of",
+    "shipped": "Translations not retired, as they come with Botsa and follow BOTSA_LANGUAGES",
     "renamed": "Added under new ids, as other entries have these numbers",
     "merged": "Skipped, as they were merged into other entries of the file",
     "heirs": "Read as the entry that they were merged into",
@@ -31,7 +32,7 @@ _NOTES = {
     "rivals": "Starter entries removed, as the file asks the same",
     "edited": "Starter entries that stay, as they were edited here",
     "absent": "Not in the file, and they stay in the FAQ",
-    "newer": "Changed here since the export. Those changes stay",
+    "newer": "Changed here since the export. Those changes stay, unless you choose otherwise",
     "foreign": "Exported by another installation or release, so check that they undo no correction",
     "reviews": "Not marked as reviewed, as that review was of other words. Give a new name or date",
 }
@@ -162,8 +163,10 @@ class _Planner:
             new = applied(self._relabelled(start, rows[0]), rows, self.replaced)
         before = old if self.options.replace else start
         unmarked = (r for r in rows if new and not r.retire and not new.texts[r.language].reviewed)
+        shipped = old.texts.keys() - as_stored(old).texts.keys()
         for note, applies in (
             ("newer", before is not old),
+            ("shipped", new is not None and any(r.retire and r.language in shipped for r in rows)),
             ("heirs", key in old.former_ids),
             ("foreign", key in self.bases and not base and new != old),
             ("reviews", any(row.reviewer for row in unmarked)),

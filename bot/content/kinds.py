@@ -35,6 +35,7 @@ class OutOfScope:
 class Language:
     name: Annotated[str, FieldInfo("Name")] = ""  # empty for the one that Botsa knows
     screened: Annotated[str, FieldInfo("Emergencies are recognised, says")] = ""  # who, and when
+    taught: Annotated[tuple[str, ...], FieldInfo("With examples or signs for")] = ()  # categories
 
 
 # By their stored names. The comments say what a key is; other kinds have one, and it is empty.

@@ -110,6 +110,8 @@ def screened(contents: Contents, code: str, by: str) -> Change:
     """`by` says who and when, and is empty to take it back."""
     if code not in contents.languages or code in BUILT_IN:
         raise InputError(f'"{code[:40]}" is not a language that was added to this helpline.')
-    return contents.change_to(
-        code, replace(contents.find("language", code) or Language(), screened=by)
+    taught = (
+        name for name, one in contents.rulebook.categories.items() if by and code in one.clues
     )
+    old = contents.find("language", code) or Language()
+    return contents.change_to(code, replace(old, screened=by, taught=tuple(taught)))

@@ -68,12 +68,18 @@ def prepare(
         conflicts.append(Conflict(change.key, *names, shown(mine), shown(theirs)))
         return theirs if conflicts[-1].id in keep_theirs else mine
 
-    merged = []
+    merged, behind = [], []
     for one in wanted:
         now = contents.find(one.kind, one.key)
         new = merge(one.before, one.after, now, partial(choose, one))
         if isinstance(new, Translated) and new.language not in new.texts:
             raise EditConflict(f"The language of {one.key} has changed, so nothing was saved.")
+        if isinstance(new, Translated) and isinstance(one.after, Translated):
+            worked_on = (
+                c for c, text in one.after.texts.items() if text != (one.before or new).texts.get(c)
+            )
+            if any(one.after.is_current(c) and new.state(c) == "outdated" for c in worked_on):
+                behind.append(one.key)
         if new != now:
             merged.append(Change(one.key, now, new))
     after = contents.after(merged)
@@ -82,6 +88,7 @@ def prepare(
         merged.append(after.change_to("", OutOfScope(left)))
         after = after.after(merged[-1:])
     remarks = listing("No longer out of scope, as an entry now answers it", freed)
+    remarks += listing("The original has changed again, so a translation stays out of date", behind)
     real = contents.changes_to(after, merged)
     return Prepared(contents, after, real, conflicts, remarks + _side_effects(contents, after))
 
@@ -98,9 +105,16 @@ def _freed_from_out_of_scope(after: Contents, changes: Sequence[Change]) -> list
 
 def _side_effects(before: Contents, after: Contents) -> list[str]:
     old, new = (set(served_languages(one.entries)) for one in (before, after))
+    was, now = before.rulebook, after.rulebook
+    lost = (c for c in after.languages if {*now.without_first_aid(c)} - {*was.without_first_aid(c)})
     remarks = [
-        f"The bot will {what} in {language_name(after, code)}."
-        for what, codes in (("start to answer", new - old), ("no longer answer", old - new))
+        remark.format(language_name(after, code))
+        for remark, codes in (
+            ("The bot will start to answer in {}.", new - old),
+            ("The bot will no longer answer in {}.", old - new),
+            ("A person will have to read each message in {} again.", was.screened - now.screened),
+            ("In {}, the usual advice will replace the first aid for some situations.", lost),
+        )
         for code in sorted(codes)
     ]
     if bool(word_lists(before.entries)) != bool(lists := word_lists(after.entries)):

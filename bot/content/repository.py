@@ -155,6 +155,12 @@ def changes_of(kinds: Collection[str], keys: Collection[str] = ()) -> ColumnElem
     return of_kinds & changes.c.key.in_(keys) if keys else of_kinds
 
 
+def not_by(author: str) -> ColumnElement[bool]:
+    """Picks the changes that others made to anything but entries."""
+    theirs = select(revisions.c.id).where(revisions.c.author != author)
+    return changes.c.revision.in_(theirs) & changes.c.kind.not_in(("entry", "starter"))
+
+
 def change_from(contents: Contents, row: Mapping[Any, Any]) -> Change:
     sides = (contents.from_body(row["kind"], row["key"], row[side]) for side in ("before", "after"))
     return Change(row["key"], *sides)

@@ -85,8 +85,8 @@ def _store(settings: Settings, *, live: bool) -> Iterator[Finding]:
         yield Finding(
             not live,
             f"{'' if live else 'Fine for a trial, but '}{unreviewed:,} of {len(entries):,} FAQ "
-            "entries are not reviewed. Before going live, have a clinician check them and fill "
-            "in `reviewed`, in the console or in an export.",
+            "entries are not reviewed. Before going live, have a clinician check them in "
+            "the console, under FAQ, Review.",
         )
     else:
         yield Finding(True, f"All {len(entries):,} FAQ entries are reviewed.")

@@ -96,13 +96,14 @@ class Reloader:
         self.current = first
         self.problem = ""  # why the newest change is not being served
         self.failures = 0  # in a row
+        self._replaced: str | None = None  # the stamp that a change has made out of date
 
     @property
     def state(self) -> str:
         """In words that anyone may read."""
         if self.current.engine is None:
             return "indexing has failed" if self.problem else "being indexed"
-        is_behind = self.problem or self.current.stamp == _BEHIND
+        is_behind = self.problem or self.current.stamp in (_BEHIND, self._replaced)
         return "the last good one is served" if is_behind else "ok"
 
     async def follow(self) -> None:
@@ -117,7 +118,7 @@ class Reloader:
                     if not busy and await asyncio.to_thread(self._repository.stamp) != seen:
                         contents = await asyncio.to_thread(self._repository.read)
                         work.cancel()
-                        seen, self.problem = contents.stamp, ""
+                        seen, self.problem, self._replaced = contents.stamp, "", self.current.stamp
                         work = asyncio.create_task(self._serve(contents))
                 served = self.current.stamp
                 await asyncio.sleep(_POLL_SECONDS)  # in which turns finish with a replaced engine

@@ -93,6 +93,11 @@ class Rulebook:
         worded_in, text = safety.sent(language, self.default_language)
         return SafetyText(category, text.action, text.advice, worded_in, situation)
 
+    def without_first_aid(self, language: str) -> list[str]:
+        """The situations whose own advice has been replaced by their category's usual one."""
+        advice = {key: one.sent(language)[1].advice for key, one in self.safety.items()}
+        return [key for key in advice if "." in key and advice[key] == advice[key.split(".")[0]]]
+
     def faults(self) -> Iterator[Fault]:
         every = self.categories.values()
         for count, most, what in (

@@ -138,7 +138,9 @@ def _shared_wordings(
 def _address(stored: Entry | None, language: str, settles: Sequence[int]) -> str:
     """One for each text and each gap, so that what was typed for one is kept apart."""
     named = {"gap": str(min(settles))} if settles else {}
-    return f"/faq/entry?{urlencode({'id': stored.id, 'language': language} if stored else named)}"
+    if stored:
+        named = {"id": stored.id} | ({"language": language} if language != stored.language else {})
+    return f"/faq/entry?{urlencode(named)}"
 
 
 @routes.post("/faq/check", "operator")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from core.urgent.sources import SUBJECTS
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,29}")
 _IN_LANGUAGE = re.compile(r"(action|advice|examples|signs)(?:_([a-z]{2,3}))?")
 _REPLY, _CLUES = ("action", "advice"), ("examples", "signs")
-_MARKED = "Marked in the urgent document"
+_MARKED = "whoever loaded the urgent document"
 
 
 def show_urgent(contents: Contents) -> str:
@@ -80,6 +81,7 @@ def load_urgent(contents: Contents, document: str) -> list[Change]:
 
     # Which texts are shipped for a category depends on its `built_in`.
     staged, marks = contents.after(changes), table(file.get("reviewed", {}), "[reviewed]")
+    today = datetime.now(UTC).date()
     for key, safety in staged.rulebook.safety.items():
         name, _, situation = key.partition(".")
         values = table(sections[name].get(situation, {}), key) if situation else sections[name]
@@ -89,8 +91,10 @@ def load_urgent(contents: Contents, document: str) -> list[Change]:
         for language in (code for code in safety.texts if marks.get(code) == "yes"):
             text = safety.texts[language]
             # The line may be left over from when it marked other words.
-            if not (text.review and text.review.by == _MARKED):
-                safety = safety.with_text(language, text.reviewed_by(text.reviewed or _MARKED))
+            if not (text.review and text.review.by.startswith(_MARKED)):
+                safety = safety.with_text(
+                    language, text.reviewed_by(text.reviewed or f"{_MARKED}, {today}")
+                )
         changes.append(contents.change_to(key, safety))
     return changes
 

@@ -2,7 +2,10 @@ from pathlib import Path
 
 import pytest
 
+from bot.cli.faq import open_library
+from bot.content import documents
 from bot.content.documents import KINDS, PER_LANGUAGE
+from bot.content.publishing import publish
 from core.errors import InputError
 from tests.bot.cli.test_faq_and_eval import FAQ, botsa, stored
 
@@ -91,3 +94,22 @@ def test_a_document_that_was_shown_loads_as_no_change(botsa, monkeypatch, langua
         Path("edited").write_text(text)
         assert "Published" in botsa(f"content load {target} edited")
     assert_each_document_loads_as_no_change(botsa)
+
+
+def test_loading_a_document_undoes_no_edit_in_the_console(botsa):
+    file = botsa("content show texts")
+    with open_library() as repository:
+        edit = documents.load(repository.read(), "texts", "en", "[texts]\nthanks = 'Go well.'")
+        publish(repository, edit, "ada", "Edited")
+
+    def load(text):
+        Path("texts.toml").write_text(text)
+        botsa("content load texts texts.toml")
+        return botsa("content show texts")
+
+    for greeting in ("Dumela.", "Molo."):
+        shown = load(file.replace("Hello. Send", f"{greeting} Send"))
+        assert "Go well." in shown and f"{greeting} Send" in shown
+    with pytest.raises(InputError, match=r"thanks.*Show the document again"):
+        load(file.replace("You are welcome.", "Any time."))
+    assert "Go well." not in load(file.partition("\n")[2])

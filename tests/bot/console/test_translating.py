@@ -211,3 +211,8 @@ def test_usual_advice_in_place_of_first_aid_is_pointed_out(clinic, ada):
     )
     assert warning in ada.get("/faq")
     assert ada.get("/faq/safety").text.count("Empty its boxes") == 1
+
+
+def test_a_link_to_a_language_that_the_helpline_lacks_edits_no_other(clinic, ada):
+    for page in (ada.get, ada.post):
+        assert "does not have that language" in page("/faq/entry?id=hours&language=sn")

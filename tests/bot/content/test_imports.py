@@ -262,3 +262,9 @@ def test_a_retired_entry_does_not_come_back_by_its_translation(line):
     file = line.exported().replace(",,v", ",yes,v", 1)
     for _ in range(2):
         assert line.imported(file) == [FINES]
+
+
+def test_retiring_a_shipped_translation_says_why_it_stays(line):
+    line.repository.languages = ("en", "sw")
+    line.imported(f"id,language,q,a,retire\n{FIRST.id},sw,,,yes")
+    assert "come with Botsa" in line.notes and line.entries[FIRST.id].is_current("sw")

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from bot.content import documents
+from bot.content.contents import Change
 from bot.content.kinds import from_body
-from bot.content.languages import texts_in_use
+from bot.content.languages import screened, texts_in_use
+from bot.content.publishing import prepare
 from core.urgent.categories import Category
 from core.urgent.safety import Safety
-from tests.content import contents_of, entry
+from tests.content import contents_of, edited, entry, translated
 
 FAQ = [entry("bus", "Is there a bus?", "Yes.")]
 FIRE = "[category.fire]\naction = 'Run.'\nsigns = 'fire'\n"
@@ -62,3 +64,23 @@ def test_texts_that_a_translator_skipped_are_not_stored_as_translations():
     contents = loaded(contents, "texts", "[texts]\nthanks = 'Call 222.'")
     texts = texts_in_use(loaded(contents, "texts", file, "lg"), ("en", "lg")).in_language("lg")
     assert (texts.say("thanks"), texts.say("kept")) == ("Call 222.", "Tewali.")
+
+
+def test_a_language_is_screened_only_while_its_examples_are_there():
+    taught = "[category.abuse]\n[category.self-harm]\nexamples_lg = 'njagala kufa'"
+    contents = contents_of(FAQ, ("en", "lg"), urgent=taught)
+    contents = contents.after([screened(contents, "lg", "Ann")])
+    assert loaded(contents, "urgent", f"{taught}\nsigns_lg = 'kufa'").rulebook.screened == {"lg"}
+    ready = prepare(contents, documents.reset(contents, "urgent", "en"))
+    assert not ready.after.rulebook.screened
+    assert ready.remarks == ["A person will have to read each message in Ganda again."]
+
+
+def test_confirming_against_an_original_that_changed_again_is_pointed_out():
+    bus = translated(FAQ[0], "sw", "Basi lipo?", "Ndiyo.")
+    opened, now = (edited(bus, answer=answer) for answer in ("No.", "On Mondays."))
+    ready = prepare(contents_of([now]), [Change("bus", opened, opened.confirmed("sw"))])
+    assert ready.after.by_id["bus"].state("sw") == "outdated"
+    assert ready.remarks == [
+        "The original has changed again, so a translation stays out of date: bus."
+    ]
