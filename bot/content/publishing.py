@@ -74,12 +74,8 @@ def prepare(
         new = merge(one.before, one.after, now, partial(choose, one))
         if isinstance(new, Translated) and new.language not in new.texts:
             raise EditConflict(f"The language of {one.key} has changed, so nothing was saved.")
-        if isinstance(new, Translated) and isinstance(one.after, Translated):
-            worked_on = (
-                c for c, text in one.after.texts.items() if text != (one.before or new).texts.get(c)
-            )
-            if any(one.after.is_current(c) and new.state(c) == "outdated" for c in worked_on):
-                behind.append(one.key)
+        if _translates_old_original(one, new):
+            behind.append(one.key)
         if new != now:
             merged.append(Change(one.key, now, new))
     after = contents.after(merged)
@@ -91,6 +87,17 @@ def prepare(
     remarks += listing("The original has changed again, so a translation stays out of date", behind)
     real = contents.changes_to(after, merged)
     return Prepared(contents, after, real, conflicts, remarks + _side_effects(contents, after))
+
+
+def _translates_old_original(change: Change, merged: Any) -> bool:
+    """Whether a translation was written or confirmed for an original that has changed since."""
+    if not all(isinstance(one, Translated) for one in (change.before, change.after, merged)):
+        return False
+    return any(
+        change.after.is_current(language) and merged.state(language) == "outdated"
+        for language, text in change.after.texts.items()
+        if text != change.before.texts.get(language)
+    )
 
 
 def _freed_from_out_of_scope(after: Contents, changes: Sequence[Change]) -> list[str]:

@@ -351,11 +351,14 @@ def test_an_old_export_undoes_no_colleagues_edit(clinic, ada):
     assert clinic.entries["cost"].original.answer == "Ten."
 
 
-def test_one_spreadsheet_can_be_edited_and_imported_again_and_again(clinic, ada):
+def test_a_cell_that_is_edited_again_in_one_spreadsheet_is_asked_about(clinic, ada):
     sheet = ada.get("/faq/export.csv").body
-    for answer in ("Five.", "Ten.", COST.original.answer):
-        ada.upload("faq.csv", sheet.replace(b"It is free.", answer.encode())).press("Publish")
-        assert clinic.entries["cost"].original.answer == answer
+    ada.upload("faq.csv", sheet.replace(b"It is free.", b"Five.")).press("Publish")
+    assert "Those changes stay" in ada.upload("faq.csv", sheet)
+    review = ada.upload("faq.csv", sheet.replace(b"It is free.", b"Ten."))
+    [conflict] = set(re.findall(r'name="(keep-\w+)"', review.body.decode()))
+    review.press("Publish", **{conflict: "mine"})
+    assert clinic.entries["cost"].original.answer == "Ten."
 
 
 def test_the_clinician_warning_stays_until_the_safety_texts_are_marked(ada):
