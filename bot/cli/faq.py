@@ -221,7 +221,7 @@ def _detail(contents: "Contents", change: "Change") -> str:
     if change.verb != "updated":
         return f"{change.key}  {name[:70]}"
     fields = "; ".join(one.title for one in differences(contents, change))
-    return f"{change.key if change.kind == 'entry' else name}  ({fields})"
+    return f"{change.key if change.kind == 'entry' else name}  ({fields or change.key})"
 
 
 def print_revision(revision: int | None) -> None:
