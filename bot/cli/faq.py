@@ -215,9 +215,9 @@ def print_changes(contents: "Contents", changes: Sequence["Change"], limit: int 
 
 def _detail(contents: "Contents", change: "Change") -> str:
     from bot.content.differences import differences
-    from bot.content.titles import title
+    from bot.content.titles import change_title
 
-    name = title(contents, change.key, change.after or change.before, change.kind)
+    name = change_title(contents, change)
     if change.verb != "updated":
         return f"{change.key}  {name[:70]}"
     fields = "; ".join(one.title for one in differences(contents, change))

@@ -8,7 +8,7 @@ from bot.content.contents import Change
 from bot.content.differences import Difference, differences
 from bot.content.languages import unreviewed_safety
 from bot.content.repository import ContentRepository
-from bot.content.titles import language_name, title
+from bot.content.titles import change_title, language_name
 from bot.content.upgrades import Correction, corrections
 from core.faq.entry import Entry
 
@@ -92,7 +92,7 @@ class ContentCache:
         return language_name(self.contents, code)
 
     def title(self, change: Change) -> str:
-        return title(self.contents, change.key, change.after or change.before, change.kind)
+        return change_title(self.contents, change)
 
     def differences(self, change: Change) -> list[Difference]:
         return differences(self.contents, change)

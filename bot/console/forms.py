@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from bot.console.request_context import Fields
 from bot.content.checks import Refused
 from bot.content.differences import shown
+from bot.content.titles import key_title
 from core.content.fields import FieldInfo, described
 from core.content.texts import Translated
 from core.faq.cleaning import one_line, paragraphs
@@ -19,7 +20,7 @@ _T = TypeVar("_T", bound=Translated[Any])
 @dataclass(frozen=True, slots=True)
 class Box:
     name: str
-    about: FieldInfo
+    info: FieldInfo
     value: Any
     has_commas: bool = False  # between the items of a list, in place of lines
 
@@ -45,11 +46,11 @@ class Box:
             case bool():
                 return text == shown(True)
             case str():
-                return paragraphs(text) if self.about.has_paragraphs else one_line(text)
+                return paragraphs(text) if self.info.has_paragraphs else one_line(text)
         try:
             return round(float(text.strip().rstrip("%").replace(",", ".")) / 100, 4)
         except ValueError:
-            raise Refused(f'"{self.about.label}" must be a number.', path=(self.name,)) from None
+            raise Refused(f'"{self.info.label}" must be a number.', path=(self.name,)) from None
 
 
 def boxes_of(model: object, prefix: str = "") -> list[Box]:
@@ -66,13 +67,13 @@ def as_typed(model: _M, form: Fields, prefix: str = "") -> _M:
 
 def _boxes(model: object, prefix: str) -> Iterator[tuple[str, str, Box]]:
     """With the field of each, and its key if the field holds named lists."""
-    for name, about in described(type(model)).items():
+    for name, info in described(type(model)).items():
         if not isinstance(value := getattr(model, name), Mapping):
-            yield name, "", Box(prefix + name, about, value)
+            yield name, "", Box(prefix + name, info, value)
             continue
         for key, words in value.items():
             if isinstance(words, tuple):
-                label = FieldInfo(key.replace("_", " ").capitalize())
+                label = FieldInfo(key_title(key))
                 yield name, key, Box(f"{prefix}{name}.{key}", label, words, has_commas=True)
 
 

@@ -7,7 +7,7 @@ from core.content.fields import described
 from core.faq.entry import EntryText
 from core.text import gsm
 
-_MOST = {name: about.max_length for name, about in described(EntryText).items()}
+_MAX_LENGTHS = {name: info.max_length for name, info in described(EntryText).items()}
 _LOOKS_ALIKE = 0.4
 _MOST_MESSAGES = 5
 
@@ -16,8 +16,8 @@ def preview(
     ctx: RequestContext, text: EntryText, entry_id: str, language: str
 ) -> dict[str, object]:
     snapshot = ctx.worker.reloader.current
-    question = text.question[: _MOST["question"]].strip()
-    answer = text.answer[: _MOST["answer"]].strip()
+    question = text.question[: _MAX_LENGTHS["question"]].strip()
+    answer = text.answer[: _MAX_LENGTHS["answer"]].strip()
     more = Option(snapshot.texts.in_language(language).say("more"), "")
     reply = Reply(answer, heading=question, more=more) if answer else None
     messages: list[Outgoing] = []
@@ -35,5 +35,5 @@ def preview(
 
 
 def sms_cost(typed: str) -> dict[str, object]:
-    text = gsm.plain(typed[: _MOST["answer"]].strip())
+    text = gsm.plain(typed[: _MAX_LENGTHS["answer"]].strip())
     return {"text": text, "segments": gsm.segments(text), "costly": gsm.forcing_ucs2(text)}

@@ -9,6 +9,7 @@ from typing import Any
 from bot.console.forms import Box, as_typed, boxes_of, with_same_meaning
 from bot.console.request_context import Fields
 from bot.content.contents import Change, Contents
+from bot.content.titles import key_title
 from bot.conversation.stock_texts import Commands, StockText, shipped_commands, shipped_file
 from core.content.fields import FieldPath, described
 from core.content.texts import ShippedText
@@ -72,10 +73,10 @@ def parts_of(contents: Contents, name: str) -> dict[str, str]:
         case "texts":
             parts = {"texts": "Replies", "keywords": "Keywords"}
         case "urgent":
-            parts = {f"category.{key}": _title(key) for key in contents.all(Category)}
+            parts = {f"category.{key}": key_title(key) for key in contents.all(Category)}
             parts["ordinary"] = "Not urgent"
         case "lexicon":
-            parts = {key: about.label for key, about in described(WordList).items()}
+            parts = {key: info.label for key, info in described(WordList).items()}
         case _:
             return {name: ""}
     return parts | {WHOLE: "Everything, as text"}
@@ -92,7 +93,7 @@ def sections_of(
     match part.split("."):
         case ["texts"]:
             yield from (
-                text("text", key, _title(key), hint(key)) for key in contents.all(StockText)
+                text("text", key, key_title(key), hint(key)) for key in contents.all(StockText)
             )
         case ["keywords"]:
             blank = dict.fromkeys(shipped_commands("en").keywords, ())
@@ -101,7 +102,7 @@ def sections_of(
         case ["category", name]:
             category = contents.get(Category, name)
             for key in safety_keys(name, category.built_in):
-                yield text("safety", key, _title(key.partition(".")[2]) or "The usual reply")
+                yield text("safety", key, key_title(key.partition(".")[2]) or "The usual reply")
             clues = category.clues.get(language, Clues())
             yield Section("category", name, ("clues", language), clues, "How the bot knows")
             yield Section("category", name, (), category)
@@ -129,7 +130,3 @@ def hint(name: str) -> str:
 def _notes() -> dict[str, str]:
     found = _NOTE_AND_KEY.findall(shipped_file())
     return {key: " ".join(note.replace("#", "").split()) for note, key in found}
-
-
-def _title(key: str) -> str:
-    return key.replace("_", " ").capitalize()

@@ -43,6 +43,9 @@ class Change:
         is_update = self.kind != "entry" or (self.before and self.after)
         return "updated" if is_update else "added" if self.after else "removed"
 
+    def reversed(self) -> "Change":
+        return Change(self.key, self.after, self.before)
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -107,6 +110,8 @@ class Contents:
 
     def shipped(self, kind: str, key: str) -> Any:
         match kind:
+            case "entry":
+                return None
             case "text":
                 return shipped_texts(self.default_language).get(key, _WITHDRAWN)
             case "commands":
@@ -126,10 +131,10 @@ class Contents:
 
     def to_body(self, kind: str, key: str, value: Any) -> Body | None:
         value = as_stored(value) if isinstance(value, Entry) else value
-        return to_body(value, None if kind == "entry" else self.shipped(kind, key))
+        return to_body(value, self.shipped(kind, key))
 
     def from_body(self, kind: str, key: str, body: Body | None) -> Any:
-        value = from_body(kind, body, None if kind == "entry" else self.shipped(kind, key))
+        value = from_body(kind, body, self.shipped(kind, key))
         return as_served(value, self.configured, self.by_id) if isinstance(value, Entry) else value
 
     def change_to(self, key: str, value: Any) -> Change:

@@ -110,7 +110,7 @@ def _safety_texts(contents: Contents, change: Change) -> Iterator[Difference]:
     sides = []
     for category in (change.before, change.after):
         book = contents.after([Change(change.key, Category(), category)]).rulebook
-        own = [one for key, one in book.safety.items() if key.partition(".")[0] == change.key]
+        own = book.safety_of(change.key)
         texts = (one.sent(code)[1].wording for code in contents.spoken for one in own)
         sides.append(tuple(dict.fromkeys(filter(None, texts))))
     if any(sides):

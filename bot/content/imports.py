@@ -126,11 +126,7 @@ class _Planner:
         return Import(changes, list(self._notes(removed, staying)), unchanged, bool(removed))
 
     def _added(self, key: str) -> Change | None:
-        rows, base, is_given = (
-            self.file.rows[key],
-            self.bases.get(key),
-            key not in self.file.without_id,
-        )
+        rows, base = self.file.rows[key], self.bases.get(key)
         if rows[0].retire:
             if not base:
                 self.named["unknown"].append(key)
@@ -138,7 +134,7 @@ class _Planner:
         if base and not self.options.replace and applied(base, rows) == base:
             self.named["removed"].append(key)
             return None
-        entry = new_entry(rows)
+        entry, is_given = new_entry(rows), key not in self.file.without_id
         if key in (self.contents.by_id if is_given else self.used):
             entry = replace(entry, id=new_id(entry.question, self.taken))
             self.taken.add(entry.id)

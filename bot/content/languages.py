@@ -100,7 +100,7 @@ def screening(contents: Contents, code: str) -> list[str]:
         known = f"examples {len(clues.examples):,}, signs {len(clues.signs):,}"
         if clues == Clues():
             known = "no examples or signs, so every such emergency would be missed"
-        texts = [one for key, one in book.safety.items() if key.partition(".")[0] == name]
+        texts = book.safety_of(name)
         done = sum(one.is_current(code) for one in texts)
         lines.append(f"{name}: {known}; safety texts translated {done} of {len(texts)}")
     return lines

@@ -18,7 +18,7 @@ from core.content.texts import Translated
 from core.errors import InputError
 from core.faq.rules import question_key
 from core.faq_languages import served_languages
-from core.starter import word_lists
+from core.starter import has_starter_entry
 from core.tables.limits import listing
 
 _TRIES = 5
@@ -124,8 +124,8 @@ def _side_effects(before: Contents, after: Contents) -> list[str]:
         )
         for code in sorted(codes)
     ]
-    if bool(word_lists(before.entries)) != bool(lists := word_lists(after.entries)):
-        what = "come back" if lists else "go too"
+    if has_starter_entry(before.entries) != (in_use := has_starter_entry(after.entries)):
+        what = "come back" if in_use else "go too"
         remarks.append(f"The HIV word lists {what}. Words that were added here stay.")
     return remarks
 
@@ -140,11 +140,9 @@ def publish(
     keep_theirs: Collection[str] = (),
 ) -> int | None:
     """Raises EditConflict for a value that both changed, unless one of the lists has its id."""
+    decided = {*keep_mine, *keep_theirs}
     for _ in range(_TRIES):
-        ready, decided = (
-            prepare(repository.read(), changes, keep_theirs),
-            {*keep_mine, *keep_theirs},
-        )
+        ready = prepare(repository.read(), changes, keep_theirs)
         if undecided := [conflict for conflict in ready.conflicts if conflict.id not in decided]:
             raise EditConflict(
                 f"Someone else has changed {list_conflicts(undecided)} too, so nothing was saved."
@@ -162,7 +160,7 @@ def undoing(repository: ContentRepository, contents: Contents, revision: int) ->
     """The changes that roll a revision back. Merged, they leave later edits standing."""
     if not (0 < revision < 2**31 and (made := repository.changes_in(contents, revision))):
         raise InputError(f"There is no revision {revision}, or it changed nothing.")
-    return [Change(change.key, change.after, change.before) for change in made]
+    return [change.reversed() for change in made]
 
 
 def roll_back(repository: ContentRepository, revision: int, author: str) -> int | None:

@@ -140,9 +140,7 @@ class ContentRepository:
         later = select(changes).where(changes.c.revision > revision, where)
         with self.database.read() as connection:
             rows = connection.execute(later.order_by(changes.c.revision.desc())).mappings().all()
-        undone = [
-            Change(c.key, c.after, c.before) for c in (change_from(contents, r) for r in rows)
-        ]
+        undone = [change_from(contents, row).reversed() for row in rows]
         return replace(contents.after(undone), revision=revision) if undone else contents
 
 

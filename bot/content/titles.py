@@ -5,7 +5,7 @@ from typing import Any
 
 from babel import Locale, localedata
 
-from bot.content.contents import Contents
+from bot.content.contents import Change, Contents
 from bot.content.kinds import Language
 from core.content.fields import FieldPath, described
 from core.text.wordlists import WordLists
@@ -53,6 +53,14 @@ def title(contents: Contents, key: str, value: Any, kind: str) -> str:
     return _KINDS[kind].format(key=key.replace("_", " ").replace(".", ", "), language=language)
 
 
+def change_title(contents: Contents, change: Change) -> str:
+    return title(contents, change.key, change.after or change.before, change.kind)
+
+
+def key_title(key: str) -> str:
+    return key.replace("_", " ").capitalize()
+
+
 def field_title(contents: Contents, value: Any, path: FieldPath) -> str:
     """Such as "Swahili: Answer". The language is left out where a helpline has only one."""
     words = []
@@ -61,7 +69,7 @@ def field_title(contents: Contents, value: Any, path: FieldPath) -> str:
             is_plain = contents.languages == (step,)
             words.append("" if is_plain else language_name(contents, step))
         elif step not in _BY_LANGUAGE:
-            about = described(type(value)).get(step)
-            words.append(about.label if about else step.replace("_", " ").capitalize())
+            info = described(type(value)).get(step)
+            words.append(info.label if info else key_title(step))
         value = value.get(step) if isinstance(value, dict) else getattr(value, step, None)
     return ": ".join(filter(None, words))

@@ -27,9 +27,9 @@ _T = TypeVar("_T", bound=EntryText)
 
 def tidied(text: _T, **values: Any) -> _T:
     """Each field cleaned, and each list without repeats. `values` sets other fields."""
-    for name, about in described(EntryText).items():
+    for name, info in described(EntryText).items():
         if isinstance(value := getattr(text, name), str):
-            values[name] = paragraphs(value) if about.has_paragraphs else one_line(value)
+            values[name] = paragraphs(value) if info.has_paragraphs else one_line(value)
         else:
             values[name] = _distinct(value, values["question"] if name == "alternates" else "")
     return replace(text, **values)
@@ -53,9 +53,9 @@ def entry_faults(entry: Entry) -> Iterator[Fault]:
 
 def text_faults(text: EntryText) -> Iterator[Fault]:
     """What is wrong with a tidied text."""
-    for name, about in described(EntryText).items():
+    for name, info in described(EntryText).items():
         if value := getattr(text, name):
-            yield from (Fault((name,), cause) for cause in _faults(value, about, MAX_ALTERNATES))
+            yield from (Fault((name,), cause) for cause in _faults(value, info, MAX_ALTERNATES))
         elif name in ("question", "answer"):
             yield Fault((name,), f"the {name} is empty")
     if garbled := garbled_character(text.answer):
@@ -74,13 +74,13 @@ def id_faults(id_: str, former_ids: tuple[str, ...], reviewed: str = "") -> Iter
         yield from _faults(former_ids, described(Entry)["former_ids"], MAX_FORMER_IDS)
 
 
-def _faults(value: str | tuple[str, ...], about: FieldInfo, most_lines: int = 1) -> Iterator[str]:
+def _faults(value: str | tuple[str, ...], info: FieldInfo, most_lines: int = 1) -> Iterator[str]:
     items = (value,) if isinstance(value, str) else value
-    what = f"the {about.label.lower()}" if isinstance(value, str) else f'a line of "{about.label}"'
+    what = f"the {info.label.lower()}" if isinstance(value, str) else f'a line of "{info.label}"'
     if len(items) > most_lines:
-        yield f'"{about.label}" has {len(items):,} lines, over the limit of {most_lines:,}'
-    elif (length := max(map(len, items))) > about.max_length:
-        yield f"{what} has {length:,} characters, over the limit of {about.max_length:,}"
+        yield f'"{info.label}" has {len(items):,} lines, over the limit of {most_lines:,}'
+    elif (length := max(map(len, items))) > info.max_length:
+        yield f"{what} has {length:,} characters, over the limit of {info.max_length:,}"
     elif errors := _SPREADSHEET_ERRORS.intersection(items):
         yield f"{what} is the spreadsheet error {min(errors)}"
     elif hidden := hidden_character(" ".join(items)):

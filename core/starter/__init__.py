@@ -62,10 +62,14 @@ def riskiest_ids() -> tuple[str, ...]:
     return tuple(line for line in lines if not line.startswith("#"))
 
 
+def has_starter_entry(entries: Iterable[Entry]) -> bool:
+    return not {entry.id for entry in starter_entries()}.isdisjoint(e.id for e in entries)
+
+
 def word_lists(entries: Iterable[Entry]) -> dict[str, WordList]:
     """The HIV word lists while any starter entry is in use, so no other FAQ is read with them."""
-    in_use = not {entry.id for entry in starter_entries()}.isdisjoint(e.id for e in entries)
-    return {code: _word_list(code) for code in ("en", *TRANSLATIONS)} if in_use else {}
+    codes = ("en", *TRANSLATIONS) if has_starter_entry(entries) else ()
+    return {code: _word_list(code) for code in codes}
 
 
 @cache

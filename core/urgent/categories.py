@@ -93,6 +93,9 @@ class Rulebook:
         worded_in, text = safety.sent(language, self.default_language)
         return SafetyText(category, text.action, text.advice, worded_in, situation)
 
+    def safety_of(self, category: str) -> list[Safety]:
+        return [one for key, one in self.safety.items() if key.partition(".")[0] == category]
+
     def without_first_aid(self, language: str) -> list[str]:
         """The situations whose own advice has been replaced by their category's usual one."""
         advice = {key: one.sent(language)[1].advice for key, one in self.safety.items()}

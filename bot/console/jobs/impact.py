@@ -57,11 +57,8 @@ def preview_draft(settings: Settings, database: Database, draft_id: str) -> Impa
         changes = draft_changes(connection, contents, draft_id)
         cases = {case.text: case.expected for case in newest_cases(connection, limit=_CASES)}
         questions = [text for text in recent_questions(connection, _QUESTIONS) if text not in cases]
-    texts, differences, drafted = (
-        [*cases, *questions],
-        [],
-        prepare(contents, changes).after.knowledge,
-    )
+    texts, differences = [*cases, *questions], []
+    drafted = prepare(contents, changes).after.knowledge
     if texts and drafted.entries and drafted != contents.knowledge:
         # One engine at a time, to halve the memory. The new index is kept for publishing.
         before = _predictions(open_engine(settings, contents.knowledge), texts)

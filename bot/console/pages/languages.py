@@ -8,7 +8,7 @@ from bot.content import languages
 from bot.content.publishing import publish
 from bot.content.titles import language_name
 from core.errors import InputError
-from core.starter import TRANSLATIONS, word_lists
+from core.starter import TRANSLATIONS, has_starter_entry
 
 routes = Routes()
 
@@ -16,7 +16,7 @@ routes = Routes()
 @routes.get("/faq/languages")
 def listing(ctx: RequestContext) -> web.Response:
     contents = ctx.content.contents
-    shipped = TRANSLATIONS if word_lists(contents.entries) else ()
+    shipped = TRANSLATIONS if has_starter_entry(contents.entries) else ()
     return ctx.page(
         "languages.html",
         coverage=lambda kind, code: languages.coverage(contents, kind, code),

@@ -64,9 +64,8 @@ def _mark_reviewed(ctx: RequestContext) -> web.Response:
         raise InputError("That entry has been retired meanwhile.")
     if ctx.form["mark"] != _mark(entry, language):
         raise InputError("A colleague changed this while you were reading it. Read it again.")
-    by = (
-        "" if ctx.form["action"] == "unmark" else editing.signed(ctx, "the person who is reviewing")
-    )
+    unmarks = ctx.form["action"] == "unmark"
+    by = "" if unmarks else editing.signed(ctx, "the person who is reviewing")
     new = entry.with_text(language, entry.texts[language].reviewed_by(by))
     note = f"{'Reviewed' if by else 'Took the review off'} {entry.id}"
     change = Change(entry.id, entry, new.confirmed(language) if by else new)

@@ -71,7 +71,7 @@ def load_urgent(contents: Contents, document: str) -> list[Change]:
         lines(text_in(ordinary, "examples", "[ordinary]")),
         {name: text_in(groups, name, "[words]") for name in groups},
     )
-    changes = [contents.change_to("", shared if file else SharedLists())]
+    changes = [contents.change_to("", shared)]
     for name, old in contents.all(Category).items():
         if name not in sections and (old.is_on or not file):
             changes.append(
